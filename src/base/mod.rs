@@ -1,0 +1,23 @@
+//! What every other module stands on: errors, sizes, large buffers and the table hash.
+
+mod error;
+mod pages;
+mod parallel;
+mod totals;
+mod units;
+
+pub use error::{Error, ErrorKind, Result};
+pub use pages::{Pages, prefetch};
+pub use parallel::{cores, in_parallel, lock};
+pub use totals::Totals;
+pub use units::{ByteSize, grouped, index, narrow};
+
+use std::hash::{Hash, Hasher};
+
+/// The hash of every in-memory table. Its low bits are weak, and it is never stored.
+#[inline]
+pub fn table_hash(value: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = fxhash::FxHasher64::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

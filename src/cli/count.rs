@@ -1,0 +1,69 @@
+//! `tallygram count`
+
+use clap::Args;
+use tallygram::{CountOptions, Orders, Result, Scope, Setup, World};
+
+use super::Screen;
+use super::flags::{InputFlags, OutputFlags, ResourceFlags, TextFlags};
+
+/// Count the n-grams of files, folders or standard input
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Count {
+    /// Which orders: 3, 1-5, 2-, or all for the full model
+    #[arg(short = 'n', long, value_name = "ORDERS", default_value = "1-5")]
+    orders: Orders,
+    /// Make a model for each document, not one for the corpus
+    #[arg(long)]
+    per_doc: bool,
+    /// With --per-doc, write a file for each document
+    #[arg(long, requires = "per_doc")]
+    one_file_each: bool,
+    /// Add a column: how many documents hold the n-gram
+    #[arg(long, conflicts_with = "per_doc")]
+    doc_freq: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    text: TextFlags,
+    #[command(flatten)]
+    input: InputFlags,
+    #[command(flatten)]
+    resources: ResourceFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  tallygram count book.txt -n 2                     print its bigrams
+  tallygram count articles/ -o counts --doc-freq    orders 1 to 5, with document frequency
+  tallygram count c4/ -o full -n all --format model
+  tallygram count news.csv --text-field body --per-doc -o models
+
+A job that was stopped goes on when the same command is run again.";
+
+impl Count {
+    pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
+        let (inputs, read) = self.input.split(world.size())?;
+        let scope = match (self.one_file_each, self.per_doc, self.doc_freq) {
+            (true, ..) => Scope::OneFileEach,
+            (_, true, _) => Scope::PerDoc,
+            (.., true) => Scope::DocFreq,
+            _ => Scope::Corpus,
+        };
+        let (format, min_count) = (self.output.format, self.output.min_count.max(1));
+        let options = CountOptions {
+            orders: self.orders,
+            min_count,
+            scope,
+            format,
+            text: self.text.options()?,
+            read,
+            imported: false,
+        };
+        let setup = Setup { inputs, destination: self.output.destination(), resources: self.resources.into() };
+        if let Some(manifest) = tallygram::count(world, &options, &setup)? {
+            screen.summary(&manifest, &setup.destination);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+//! The flags that several subcommands share.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use tallygram::base::ByteSize;
+use tallygram::sorted::MAX_PARTITIONS;
+use tallygram::text::read_abbreviations;
+use tallygram::{
+    BadInput, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Resources, Result, TextOptions,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputFlags {
+    /// Files, folders (walked), or - for standard input, which is also the default
+    #[arg(value_name = "INPUT", help_heading = "Arguments")]
+    paths: Vec<PathBuf>,
+    /// Also read the files and folders listed in FILE, one a line (- is standard input)
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+    /// In folders, read only files whose name or path matches, such as '*.txt'
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// In folders, pass over files and folders whose name or path matches
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// The form of every file [default: told by its extension and its first line]
+    #[arg(long, value_name = "FORM", ignore_case = true)]
+    input_format: Option<InputFormat>,
+    /// The field or column that holds the text [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// The field or column that names each document [default: id, where there is one]
+    #[arg(long, value_name = "NAME")]
+    id_field: Option<String>,
+    /// What separates the columns of CSV or TSV, such as ';' or 'tab'
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// Take quotation marks in CSV or TSV as ordinary characters
+    #[arg(long)]
+    no_quoting: bool,
+    /// Make each line of plain text a document
+    #[arg(long)]
+    doc_per_line: bool,
+    /// The encoding of files that have no byte order mark, such as latin1 [default: utf-8]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// Replace bytes that do not decode with U+FFFD, and report it
+    #[arg(long, conflicts_with = "skip_bad")]
+    lossy: bool,
+    /// Leave out a bad file or record whole, and report it
+    #[arg(long)]
+    skip_bad: bool,
+}
+
+fn delimiter(text: &str) -> Result<char, String> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        _ => text.parse().map_err(|_| "write one character, or tab".to_owned()),
+    }
+}
+
+impl InputFlags {
+    pub fn split(mut self, ranks: usize) -> Result<(Inputs, ReadOptions)> {
+        if self.paths.is_empty() && self.files_from.is_none() {
+            // A launcher hides whether a person is at the other end of standard input.
+            if ranks > 1 || std::io::stdin().is_terminal() {
+                return Err(Error::usage("there is no input. Name files or folders, or - to read standard input"));
+            }
+            self.paths.push("-".into());
+        }
+        let inputs =
+            Inputs { paths: self.paths, files_from: self.files_from, include: self.include, exclude: self.exclude };
+        let options = ReadOptions {
+            input_format: self.input_format,
+            text_field: self.text_field,
+            id_field: self.id_field,
+            delimiter: self.delimiter,
+            no_quoting: self.no_quoting,
+            doc_per_line: self.doc_per_line,
+            encoding: self.encoding,
+            bad_input: match (self.lossy, self.skip_bad) {
+                (true, _) => BadInput::Replace,
+                (_, true) => BadInput::Skip,
+                _ => BadInput::Stop,
+            },
+        };
+        Ok((inputs, options))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Words and sentences")]
+pub struct TextFlags {
+    /// The text is one sentence a line, and words are what stands between spaces
+    #[arg(long)]
+    pretokenized: bool,
+    /// Put words in lower case
+    #[arg(long)]
+    lowercase: bool,
+    #[arg(long, help = "Put <s> and </s> around each sentence, as SRILM does")]
+    markers: bool,
+    /// End sentences at blank lines and not at each line end, for hard-wrapped prose
+    #[arg(long, conflicts_with_all = ["doc_per_line", "pretokenized"])]
+    unwrap: bool,
+    /// More abbreviations, after which a full stop ends no sentence
+    #[arg(long, value_name = "FILE", conflicts_with = "pretokenized")]
+    abbreviations: Option<PathBuf>,
+}
+
+impl TextFlags {
+    pub fn options(&self) -> Result<TextOptions> {
+        Ok(TextOptions {
+            pretokenized: self.pretokenized,
+            lowercase: self.lowercase,
+            markers: self.markers,
+            unwrap: self.unwrap,
+            abbreviations: self.abbreviations.as_deref().map(read_abbreviations).transpose()?.unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// The result folder [default: print one sorted stream]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The format of the parts
+    #[arg(long, value_name = "F", default_value = "tsv", ignore_case = true)]
+    pub format: Format,
+    /// Leave out n-grams that occur fewer than K times
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    pub min_count: u64,
+    /// How many parts to write [default: from 1 to 256, by the size of the input]
+    #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
+    parts: Option<usize>,
+    /// Replace the result in DIR. Files of others stay
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl OutputFlags {
+    pub fn destination(&self) -> Destination {
+        match self.output.clone().filter(|path| path.as_os_str() != "-") {
+            Some(path) => Destination::Folder { path, overwrite: self.overwrite, parts: self.parts },
+            None => Destination::Stdout,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub struct ResourceFlags {
+    /// The budget of each process, such as 512M [default: the ranks on a host share half of its memory]
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
+    memory: Option<u64>,
+    /// The threads of each process [default: the ranks on a host share its cores]
+    #[arg(long, value_name = "T", value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
+    threads: Option<usize>,
+    /// The folder for spill files [default: $TMPDIR, or the system's]
+    #[arg(long, value_name = "DIR")]
+    tmp: Option<PathBuf>,
+    /// How long a rank may be silent before its work goes to others
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = patience)]
+    patience: Duration,
+}
+
+fn memory(text: &str) -> Result<u64, String> {
+    match text.parse()? {
+        ByteSize(bytes @ 65_536..) => Ok(bytes.min(1 << 50)),
+        _ => Err("that is less than 64K. Write a size with its unit, such as 512M or 4G".to_owned()),
+    }
+}
+
+fn patience(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.5..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "write a number of seconds from 0.5 to 86400".to_owned())
+}
+
+impl From<ResourceFlags> for Resources {
+    fn from(flags: ResourceFlags) -> Self {
+        Self { memory: flags.memory, threads: flags.threads, tmp: flags.tmp, patience: flags.patience }
+    }
+}

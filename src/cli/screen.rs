@@ -1,0 +1,152 @@
+//! All that goes to standard error: logs, progress, and the closing summary.
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use log::{Level, LevelFilter};
+use tallygram::base::{ByteSize, Totals, grouped};
+use tallygram::engine::{Phase, Progress};
+use tallygram::{Destination, Manifest, World};
+
+/// A job that is over sooner shows no bar.
+const BAR_AFTER: Duration = Duration::from_millis(300);
+/// Where there is no terminal, lines of progress come this often at first, and then less so.
+const LINE_EVERY: Duration = Duration::from_secs(5);
+
+pub struct Screen {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+/// Writes log lines above the bar.
+struct AboveBar(ProgressBar);
+
+impl Write for AboveBar {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.suspend(|| std::io::stderr().write(bytes))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Screen {
+    pub fn new(quiet: bool, verbose: bool) -> Self {
+        let style =
+            ProgressStyle::with_template("[{bar:20}] {wide_msg}").expect("the template is valid").progress_chars("=> ");
+        let bar = ProgressBar::with_draw_target(Some(1000), ProgressDrawTarget::hidden()).with_style(style);
+        let level = match (quiet, verbose) {
+            (true, _) => LevelFilter::Error,
+            (_, true) => LevelFilter::Debug,
+            _ => LevelFilter::Info,
+        };
+        let started = Instant::now();
+        env_logger::Builder::new()
+            .filter_module("tallygram", level)
+            .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
+            .format(move |out, record| match record.level() {
+                Level::Warn => writeln!(out, "warning: {}", record.args()),
+                Level::Debug => writeln!(out, "[{:8.3}] {}", started.elapsed().as_secs_f64(), record.args()),
+                _ => writeln!(out, "{}", record.args()),
+            })
+            .init();
+        // A panic becomes the job's one error message, and its place is for those who ask.
+        std::panic::set_hook(Box::new(|panic| log::debug!("{panic}\n{}", std::backtrace::Backtrace::capture())));
+        Self { bar, started }
+    }
+
+    /// Shows the progress of the world's jobs.
+    pub fn follow(&self, world: &mut World) {
+        if !log::log_enabled!(Level::Info) {
+            return;
+        }
+        let (bar, started, on_terminal) = (self.bar.clone(), self.started, std::io::stderr().is_terminal());
+        let mut phase_start = (1, Phase::Reading, started);
+        let mut next_line = LINE_EVERY;
+        world.on_progress(move |progress| {
+            if (progress.pass, progress.phase) != (phase_start.0, phase_start.1) {
+                phase_start = (progress.pass, progress.phase, Instant::now());
+            }
+            let (elapsed, in_phase) = (started.elapsed(), phase_start.2.elapsed());
+            if !on_terminal && elapsed >= next_line {
+                next_line = elapsed + (elapsed / 4).clamp(LINE_EVERY, LINE_EVERY * 60);
+                log::info!("{}", describe(progress, in_phase));
+            } else if on_terminal && elapsed >= BAR_AFTER && !progress.prints {
+                if bar.is_hidden() {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
+                bar.set_position(progress.total.map_or(0, |total| progress.done * 1000 / total.max(1)));
+                bar.set_message(describe(progress, in_phase));
+            } else {
+                bar.set_draw_target(ProgressDrawTarget::hidden());
+            }
+        });
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    pub fn summary(&self, manifest: &Manifest, destination: &Destination) {
+        self.repairs(&manifest.input);
+        for rank in &manifest.ranks {
+            if let Some(reason) = &rank.lost {
+                log::warn!("the job was finished without rank {}: {reason}", rank.rank);
+            }
+        }
+        let [documents, sentences, words] =
+            ["documents", "sentences", "words"].map(|name| counted(manifest.input.get(name), name));
+        if manifest.input.counts.contains_key("words") {
+            log::info!("{documents}, {sentences}, {words}");
+        }
+        let place = destination.path().map_or(String::new(), |path| {
+            format!(" in {} of {}", counted(manifest.parts.len() as u64, "parts"), path.display())
+        });
+        let ranks =
+            if manifest.ranks.len() > 1 { format!(" on {} ranks", manifest.ranks.len()) } else { String::new() };
+        let (distinct, size) = (counted(manifest.distinct(), "distinct n-grams"), ByteSize(manifest.bytes()));
+        log::info!("{distinct}, {size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
+    }
+
+    /// Says what `--lossy` and `--skip-bad` did.
+    pub fn repairs(&self, totals: &Totals) {
+        const SHOWN: usize = 5;
+        self.clear();
+        totals.notes.iter().take(SHOWN).for_each(|note| log::warn!("{note}"));
+        for (name, what, verb) in [
+            ("replaced", "byte sequences", "replaced"),
+            ("skipped_files", "files", "left out"),
+            ("skipped_records", "records", "left out"),
+        ] {
+            if totals.get(name) > 0 {
+                log::warn!("{verb} {} in all", counted(totals.get(name), what));
+            }
+        }
+    }
+}
+
+/// A number with its noun, given in the plural.
+pub fn counted(number: u64, plural: &str) -> String {
+    format!("{} {}", grouped(number), &plural[..plural.len() - usize::from(number == 1)])
+}
+
+fn describe(progress: &Progress, time: Duration) -> String {
+    let pass = if progress.pass > 1 { format!("pass {}: ", progress.pass) } else { String::new() };
+    let rate =
+        ByteSize(progress.done.saturating_mul(1000) / u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1));
+    let verb = if progress.phase == Phase::Reading { "reading" } else { "merging" };
+    let done = ByteSize(progress.done);
+    match progress.total {
+        Some(total) if progress.done > 0 => {
+            let left = HumanDuration(time.mul_f64((total - progress.done) as f64 / progress.done as f64));
+            format!(
+                "{pass}{verb} {}%, {done} of {}, {rate}/s, {left:#} left",
+                progress.done * 100 / total,
+                ByteSize(total)
+            )
+        }
+        _ => format!("{pass}{verb} {done}, {rate}/s"),
+    }
+}

@@ -1,0 +1,238 @@
+//! A task that is being read: its files, one after another, into chunks.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use encoding_rs::UTF_8;
+
+use super::decode::Decoded;
+use super::form::Form;
+use super::lines::{LineReader, Unit};
+use super::origin::{KnownLines, Origin};
+use super::parquet::ParquetReader;
+use super::table::TableReader;
+use super::{BadInput, Chunk, InputFormat, ReadOptions};
+use crate::base::{Error, ErrorKind, Result};
+use crate::input::{InputFile, Opened, Slice, Task, is_compressed, read_head};
+
+/// It is the same on every budget, because blocks of per-document output follow the chunks.
+const CHUNK_BYTES: usize = 256 << 10;
+
+/// What is left of a source after a chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    /// The source has ended.
+    Nothing,
+    /// Any thread can take the next chunk.
+    Apart,
+    /// The next chunk goes on with this one's last sentence or document.
+    Attached,
+}
+
+/// How one job reads its files.
+pub struct Corpus {
+    options: ReadOptions,
+    unwrap: bool,
+    whole_documents: bool,
+    pub(super) chunk_bytes: usize,
+    known_lines: Arc<KnownLines>,
+}
+
+enum Reader {
+    Lines(LineReader),
+    Table(Box<TableReader>),
+    Parquet(Box<ParquetReader>),
+    Empty,
+}
+
+impl Reader {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
+        match self {
+            Self::Lines(reader) => reader.read(chunk, size),
+            Self::Table(reader) => reader.read(chunk, size),
+            Self::Parquet(reader) => reader.read(chunk, size),
+            Self::Empty => Ok(Rest::Nothing),
+        }
+    }
+}
+
+impl Corpus {
+    /// With `unwrap`, a sentence may span lines. With `whole_documents`, each document goes to
+    /// one thread.
+    pub fn new(options: &ReadOptions, unwrap: bool, whole_documents: bool) -> Result<Self> {
+        options.encoding()?;
+        if options.delimiter.is_some_and(|delimiter| !delimiter.is_ascii() || "\"\n\r".contains(delimiter)) {
+            return Err(Error::usage(
+                "--delimiter takes one ASCII character, other than a quotation mark or a line end",
+            ));
+        }
+        Ok(Self {
+            options: options.clone(),
+            unwrap,
+            whole_documents,
+            chunk_bytes: CHUNK_BYTES,
+            known_lines: Arc::default(),
+        })
+    }
+
+    /// The options.
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    fn skips(&self) -> bool {
+        self.options.bad_input == BadInput::Skip
+    }
+
+    fn is_one_document(&self, format: InputFormat) -> bool {
+        format == InputFormat::Text && !self.options.doc_per_line
+    }
+
+    fn unit(&self, format: InputFormat) -> Unit {
+        match format {
+            InputFormat::Wiki if self.whole_documents || self.skips() => Unit::WikiDocument,
+            InputFormat::Text if self.options.doc_per_line => Unit::Line,
+            InputFormat::Text if self.whole_documents => Unit::File,
+            InputFormat::Text | InputFormat::Wiki if self.unwrap => Unit::Paragraph,
+            _ => Unit::Line,
+        }
+    }
+
+    /// Whether several ranks can each read a range of the file.
+    pub fn can_be_cut(&self, file: &InputFile) -> bool {
+        let Ok(head) = File::open(file.path()).and_then(|mut file| read_head(&mut file)) else { return false };
+        let form = Form::of(file, &head, &self.options).ok().filter(|form| form.encoding == UTF_8);
+        !is_compressed(&head)
+            && form.is_some_and(|Form { format, .. }| match format {
+                InputFormat::Csv | InputFormat::Tsv => false,
+                InputFormat::Parquet => !self.skips(),
+                _ => !(self.is_one_document(format) && (self.whole_documents || self.skips())),
+            })
+    }
+
+    fn open(&self, slice: &Slice, read: &Arc<AtomicU64>) -> Result<(Reader, InputFormat, bool)> {
+        let input = Arc::new(slice.file.clone());
+        let unreadable = |cause| Error::io("read", input.path(), &cause);
+        let opened = Opened::new(&input, read)?;
+        let file = Arc::clone(&opened.file);
+        let (head, mut bytes, compressed) = opened.decompress()?;
+        let Form { format, encoding, mark } =
+            Form::of(&input, &head, &self.options).map_err(|error| error.at(&input))?;
+        let origin = |start| {
+            let (file, known_lines) = (Arc::clone(&input), Arc::clone(&self.known_lines));
+            Arc::new(Origin { file, number: slice.number, format, start, unwrap: self.unwrap, known_lines })
+        };
+        if format == InputFormat::Parquet {
+            if compressed || input.size.is_none() {
+                return Err(Error::data(format!(
+                    "{input}: Parquet is read by offset, so it must be a file, and not compressed again. Save it as one"
+                )));
+            }
+            let reader = ParquetReader::new(
+                file.try_clone().map_err(unreadable)?,
+                slice.range.clone(),
+                origin(0),
+                &self.options,
+            )?;
+            return Ok((Reader::Parquet(Box::new(reader)), format, compressed));
+        }
+        let mut start = 0;
+        if let (Some(range), Some(size)) = (&slice.range, input.size) {
+            let range = self.unit(format).align(&file, size, range).map_err(unreadable)?;
+            let mut opened = Opened::new(&input, read)?;
+            Seek::seek(&mut opened.file, SeekFrom::Start(range.start)).map_err(unreadable)?;
+            (start, bytes) = (range.start, Box::new(opened.take(range.end - range.start)));
+        }
+        if start == 0 {
+            bytes.read_exact(&mut [0; 3][..mark])?;
+        }
+        if encoding != UTF_8 {
+            bytes = Box::new(Decoded::new(bytes, encoding));
+        }
+        let reader = if matches!(format, InputFormat::Csv | InputFormat::Tsv) {
+            TableReader::new(bytes, origin(0), &self.options)?
+                .map_or(Reader::Empty, |reader| Reader::Table(Box::new(reader)))
+        } else {
+            let whole_units = format == InputFormat::Jsonl || (self.skips() && !self.is_one_document(format));
+            Reader::Lines(LineReader::new(bytes, origin(start), self.unit(format), whole_units))
+        };
+        Ok((reader, format, compressed))
+    }
+
+    /// Reads a file through, to find what would spoil it as a whole before any of it is counted.
+    fn rehearse(&self, slice: &Slice) -> Result<()> {
+        let (mut reader, format, compressed) = self.open(slice, &Arc::default())?;
+        if compressed || format == InputFormat::Parquet || self.is_one_document(format) {
+            let mut chunk = Chunk::default();
+            let mut rest = Rest::Apart;
+            while rest != Rest::Nothing {
+                chunk.clear();
+                rest = reader.read(&mut chunk, self.chunk_bytes)?;
+                chunk.check_text_files(&self.options)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An open task.
+pub struct Source {
+    slices: VecDeque<Slice>,
+    reader: Option<Reader>,
+    /// The bytes read from the open slice, how many of them were reported, and how many it has.
+    read: Arc<AtomicU64>,
+    reported: u64,
+    size: Option<u64>,
+}
+
+impl Source {
+    /// A source that has read nothing yet.
+    pub fn new(task: Task) -> Self {
+        Self { slices: task.slices.into(), reader: None, read: Arc::default(), reported: 0, size: None }
+    }
+
+    /// Fills the chunk anew. Returns what is left, and how many bytes of the task that took.
+    pub fn read(&mut self, corpus: &Corpus, chunk: &mut Chunk) -> Result<(Rest, u64)> {
+        chunk.clear();
+        let mut bytes = 0;
+        loop {
+            let rest = match &mut self.reader {
+                Some(reader) => reader.read(chunk, corpus.chunk_bytes)?,
+                None => {
+                    let Some(slice) = self.slices.pop_front() else { return Ok((Rest::Nothing, bytes)) };
+                    self.open(&slice, corpus, chunk)?;
+                    continue;
+                }
+            };
+            let read = self.read.load(Relaxed);
+            let done = self.size.map_or(read, |size| if rest == Rest::Nothing { size } else { read.min(size) });
+            bytes += done - std::mem::replace(&mut self.reported, done);
+            if rest != Rest::Nothing {
+                return Ok((rest, bytes));
+            }
+            self.reader = None;
+            if chunk.is_full(corpus.chunk_bytes) && !self.slices.is_empty() {
+                return Ok((Rest::Apart, bytes));
+            }
+        }
+    }
+
+    fn open(&mut self, slice: &Slice, corpus: &Corpus, chunk: &mut Chunk) -> Result<()> {
+        self.read.store(0, Relaxed);
+        self.reported = 0;
+        chunk.files += u64::from(slice.range.as_ref().is_none_or(|range| range.start == 0));
+        self.size = slice.range.as_ref().map(|range| range.end - range.start).or(slice.file.size);
+        let rehearsed = if corpus.skips() && slice.file.size.is_some() { corpus.rehearse(slice) } else { Ok(()) };
+        self.reader = Some(match rehearsed.and_then(|()| corpus.open(slice, &self.read)) {
+            Err(error) if corpus.skips() && error.kind() == ErrorKind::Data => {
+                chunk.skipped.push(error);
+                Reader::Empty
+            }
+            opened => opened?.0,
+        });
+        Ok(())
+    }
+}

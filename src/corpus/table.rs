@@ -1,0 +1,164 @@
+//! A column of CSV or TSV.
+//!
+//! The parser takes any bytes, so a stray quotation mark would make it swallow rows in silence.
+//! Each field that starts with one is therefore checked to be properly quoted.
+
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use csv_core::ReadFieldResult;
+
+use super::chunk::{Block, Chunk, Shape};
+use super::lines::count_line_ends;
+use super::origin::Origin;
+use super::{InputFormat, ReadOptions, Rest};
+use crate::base::{Error, Result};
+
+pub struct TableReader {
+    bytes: BufReader<Box<dyn Read + Send>>,
+    parser: csv_core::Reader,
+    origin: Arc<Origin>,
+    quoting: bool,
+    /// The number of columns, and the places of the text and the id.
+    columns: usize,
+    text: usize,
+    id: Option<usize>,
+    /// The last row: the bytes of its fields, where each is, and its bytes in the file.
+    cells: Vec<u8>,
+    fields: Vec<Range<usize>>,
+    raw: Vec<u8>,
+    /// The lines before the next row, and the rows before it.
+    lines: u64,
+    rows: u64,
+}
+
+struct Row {
+    line: u64,
+    well_quoted: bool,
+}
+
+impl TableReader {
+    /// Reads the header. A file that has none has no reader.
+    pub fn new(bytes: Box<dyn Read + Send>, origin: Arc<Origin>, options: &ReadOptions) -> Result<Option<Self>> {
+        let delimiter = options.delimiter.unwrap_or(if origin.format == InputFormat::Tsv { '\t' } else { ',' });
+        let delimiter = u8::try_from(delimiter).expect("the delimiter was checked");
+        let mut reader = Self {
+            bytes: BufReader::with_capacity(64 << 10, bytes),
+            parser: csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(!options.no_quoting).build(),
+            origin,
+            quoting: !options.no_quoting,
+            columns: 0,
+            text: 0,
+            id: None,
+            cells: vec![0; 4096],
+            fields: Vec::new(),
+            raw: Vec::new(),
+            lines: 0,
+            rows: 0,
+        };
+        let Some(header) = reader.next_row()? else { return Ok(None) };
+        let names: Vec<_> = reader
+            .fields
+            .iter()
+            .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
+            .collect();
+        let more_help = ". The first row must be the header, and --delimiter sets what separates its columns";
+        let found = options.find_fields(&names, more_help);
+        (reader.text, reader.id) = found.map_err(|error| reader.origin.locate(header.line, error))?;
+        reader.columns = names.len();
+        Ok(Some(reader))
+    }
+
+    /// Adds rows with about `size` bytes in all to the chunk.
+    pub fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
+        while !chunk.is_full(size) {
+            let Some(row) = self.next_row()? else { return Ok(Rest::Nothing) };
+            if self.fields.len() > 1 && self.fields.iter().all(|field| field.is_empty()) || self.is_blank() {
+                continue;
+            }
+            self.rows += 1;
+            let mut cell =
+                |column: usize| chunk.add(self.fields.get(column).map_or(&[], |field| &self.cells[field.clone()]));
+            let (range, id) = (cell(self.text), self.id.map(&mut cell));
+            let shape = self.fault(&row).map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
+            chunk.blocks.push(Block { origin: Arc::clone(&self.origin), range, line: row.line, shape });
+        }
+        Ok(Rest::Apart)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.columns > 1 && self.fields.len() == 1 && self.raw.trim_ascii().is_empty()
+    }
+
+    fn fault(&self, row: &Row) -> Option<Error> {
+        // Spreadsheets leave out empty cells at the end of a row, and add some.
+        let extra = self.fields.iter().skip(self.columns).any(|field| !field.is_empty());
+        if !row.well_quoted {
+            let lines = (self.lines - row.line).max(1);
+            Some(Error::data(format!(
+                "a field starts with a quotation mark and does not end with one, in a row of {lines} line(s). \
+                 Mend the row or, if this file does not quote its fields, pass --no-quoting"
+            )))
+        } else if extra || self.fields.len() <= self.text {
+            let (fields, columns) = (self.fields.len(), self.columns);
+            Some(Error::data(format!(
+                "the row has {fields} field(s) and the header has {columns}. Quote a field that holds a delimiter \
+                 or a line end, or leave the row out with --skip-bad"
+            )))
+        } else {
+            None
+        }
+    }
+
+    fn next_row(&mut self) -> Result<Option<Row>> {
+        // A CR may have ended the last row, and then its LF comes first in this one.
+        let after_return = self.raw.ends_with(b"\r");
+        self.raw.clear();
+        self.fields.clear();
+        let (mut field_start, mut filled, mut raw_start, mut well_quoted) = (0, 0, 0, true);
+        loop {
+            let input = self.bytes.fill_buf()?;
+            let (result, read, written) = self.parser.read_field(input, &mut self.cells[filled..]);
+            self.raw.extend_from_slice(&input[..read]);
+            self.bytes.consume(read);
+            filled += written;
+            match result {
+                ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::OutputFull => self.cells.resize(self.cells.len() * 2, 0),
+                ReadFieldResult::End => return Ok(None),
+                ReadFieldResult::Field { record_end } => {
+                    // The last byte read is the delimiter or the line end, unless the file has ended.
+                    let raw = &self.raw[raw_start..self.raw.len() - usize::from(read > 0)];
+                    well_quoted &= !self.quoting || is_well_quoted(&raw[blank_lines(raw)..]);
+                    self.fields.push(field_start..filled);
+                    (field_start, raw_start) = (filled, self.raw.len());
+                    if record_end {
+                        break;
+                    }
+                }
+            }
+        }
+        let raw = self.raw.strip_prefix(b"\n").filter(|_| after_return).unwrap_or(&self.raw);
+        let line = self.lines + count_line_ends(&raw[..blank_lines(raw)]);
+        self.lines += count_line_ends(raw);
+        Ok(Some(Row { line, well_quoted }))
+    }
+}
+
+/// The length of the line ends that `raw` starts with.
+fn blank_lines(raw: &[u8]) -> usize {
+    raw.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+}
+
+fn is_well_quoted(field: &[u8]) -> bool {
+    let Some(rest) = field.strip_prefix(b"\"") else { return true };
+    let Some(inside) = rest.trim_ascii_end().strip_suffix(b"\"") else { return false };
+    let mut marks = memchr::memchr_iter(b'"', inside);
+    while let Some(at) = marks.next() {
+        if marks.next() != Some(at + 1) {
+            return false;
+        }
+    }
+    true
+}

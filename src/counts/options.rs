@@ -1,0 +1,227 @@
+//! What is counted, and in what form it is written. The manifest keeps all of it.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result};
+use crate::corpus::ReadOptions;
+use crate::text::TextOptions;
+
+/// The lengths of the n-grams: `3`, `1-5`, `2-` or `all`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Orders {
+    min: usize,
+    max: usize,
+}
+
+impl Orders {
+    /// The full model.
+    pub const ALL: Self = Self { min: 1, max: usize::MAX };
+
+    /// The lowest order.
+    pub fn min(self) -> usize {
+        self.min
+    }
+
+    /// The highest order, which is `usize::MAX` if there is no bound.
+    pub fn max(self) -> usize {
+        self.max
+    }
+
+    /// Whether `order` is one of these.
+    #[inline(always)]
+    pub fn contains(self, order: usize) -> bool {
+        order.wrapping_sub(self.min) <= self.max - self.min
+    }
+
+    /// These orders of a result that has `counted`. An open end reaches as far as the result does.
+    pub fn within(self, counted: Self) -> Result<Self> {
+        let asked = if self == Self::ALL { counted } else { self };
+        let max = if asked.max == usize::MAX { counted.max } else { asked.max };
+        if counted.contains(asked.min) && counted.contains(max) {
+            return Ok(Self { min: asked.min, max });
+        }
+        Err(Error::data(format!(
+            "it holds the orders {counted}, and not {self}. Count again with -n, or ask for those"
+        )))
+    }
+}
+
+impl FromStr for Orders {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = |text: &str| text.trim().parse().ok().filter(|&order| order > 0);
+        let bounds = match text.split_once('-') {
+            _ if text.eq_ignore_ascii_case("all") => return Ok(Self::ALL),
+            None => number(text).map(|order| (order, order)),
+            Some((min, "")) => number(min).map(|min| (min, usize::MAX)),
+            Some((min, max)) => number(min).zip(number(max)).filter(|(min, max)| min <= max),
+        };
+        bounds
+            .map(|(min, max)| Self { min, max })
+            .ok_or_else(|| "write an order from 1 (3), a rising range (1-5, 2-), or all".to_owned())
+    }
+}
+
+impl Display for Orders {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.min, self.max) {
+            (1, usize::MAX) => f.write_str("all"),
+            (min, usize::MAX) => write!(f, "{min}-"),
+            (min, max) if min == max => write!(f, "{min}"),
+            (min, max) => write!(f, "{min}-{max}"),
+        }
+    }
+}
+
+impl From<Orders> for String {
+    fn from(orders: Orders) -> Self {
+        orders.to_string()
+    }
+}
+
+impl TryFrom<String> for Orders {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+/// The format of a result's parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Format {
+    /// Lines of "n-gram<TAB>count", as SRILM writes them
+    #[default]
+    #[serde(rename = "tsv")]
+    Tsv,
+    /// The same lines, compressed with gzip
+    #[serde(rename = "tsv.gz")]
+    #[value(name = "tsv.gz")]
+    TsvGz,
+    /// The same lines, compressed with zstd
+    #[serde(rename = "tsv.zst")]
+    #[value(name = "tsv.zst")]
+    TsvZst,
+    /// Columns ngram, n and count, for data frames and SQL
+    #[serde(rename = "parquet")]
+    Parquet,
+    /// The smallest and fastest, which tallygram alone reads
+    #[serde(rename = "model")]
+    Model,
+}
+
+impl Format {
+    /// The format's name, which is also the extension of its parts.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tsv => "tsv",
+            Self::TsvGz => "tsv.gz",
+            Self::TsvZst => "tsv.zst",
+            Self::Parquet => "parquet",
+            Self::Model => "model",
+        }
+    }
+
+    fn is_lines(self) -> bool {
+        matches!(self, Self::Tsv | Self::TsvGz | Self::TsvZst)
+    }
+}
+
+/// Whose n-grams a result holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    /// One model of the corpus.
+    #[default]
+    Corpus,
+    /// One model of the corpus, with how many documents hold each n-gram.
+    DocFreq,
+    /// A model for each document, with its name in front of each line.
+    PerDoc,
+    /// A model for each document, in a file of its own.
+    OneFileEach,
+}
+
+impl Scope {
+    /// Whether there is a model for each document.
+    pub fn is_per_doc(self) -> bool {
+        matches!(self, Self::PerDoc | Self::OneFileEach)
+    }
+}
+
+/// What to count. The default is the orders 1 to 5 of ordinary text, as TSV.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CountOptions {
+    /// The lengths of the n-grams.
+    pub orders: Orders,
+    /// N-grams with a lower count are left out.
+    pub min_count: u64,
+    /// Whose n-grams.
+    pub scope: Scope,
+    /// The format of the parts.
+    pub format: Format,
+    /// How text is split.
+    #[serde(flatten)]
+    pub text: TextOptions,
+    /// How files become documents.
+    #[serde(flatten)]
+    pub read: ReadOptions,
+    /// The counts came from another tool's files, so it is not known which orders were counted.
+    pub imported: bool,
+}
+
+impl Default for CountOptions {
+    fn default() -> Self {
+        Self {
+            orders: Orders { min: 1, max: 5 },
+            min_count: 1,
+            scope: Scope::default(),
+            format: Format::default(),
+            text: TextOptions::default(),
+            read: ReadOptions::default(),
+            imported: false,
+        }
+    }
+}
+
+impl CountOptions {
+    /// Fails if such a result cannot be written to a folder or, without one, printed.
+    pub fn check(&self, to_folder: bool) -> Result<()> {
+        let format = self.format.name();
+        let problem = match self.scope {
+            Scope::OneFileEach if !to_folder => "--one-file-each needs a folder: add -o DIR".to_owned(),
+            Scope::OneFileEach if !self.format.is_lines() => {
+                format!("--one-file-each writes tsv, tsv.gz or tsv.zst, and not {format}")
+            }
+            _ if !to_folder && !self.format.is_lines() => format!("--format {format} needs a folder: add -o DIR"),
+            _ => return Ok(()),
+        };
+        Err(Error::usage(problem))
+    }
+
+    /// What to suggest when the result will not fit on its disk.
+    pub fn ways_to_shrink(&self) -> &'static str {
+        match self.format {
+            Format::Model => ", or make the result smaller with --min-count 2 or fewer orders (-n)",
+            _ => ", or make the result smaller with --format model, --min-count 2 or fewer orders (-n)",
+        }
+    }
+
+    /// The options as the manifest keeps them.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).expect("options are plain data")
+    }
+
+    /// How many partitions suit this much text: one for little, and then enough to balance a
+    /// cluster. It is a power of two, so that the parts of any two results line up.
+    pub fn partitions_for(&self, text_bytes: Option<u64>) -> usize {
+        let megabytes = text_bytes.map_or(u64::MAX, |bytes| bytes >> if self.orders.max > 10 { 18 } else { 20 });
+        let partitions = megabytes.min(16).max(megabytes / 4).clamp(1, 256);
+        crate::base::index(partitions.next_power_of_two())
+    }
+}

@@ -1,0 +1,35 @@
+//! Blocks of the `model` format: a run of its own in each, compressed with zstd.
+
+use super::{BLOCK_BYTES, Block, ZSTD_LEVEL};
+use crate::base::Result;
+use crate::sorted::{Encoder, Key, Tally};
+
+/// The first bytes of a part.
+pub const MAGIC: &[u8] = b"tallygram model 1\n";
+
+pub struct ModelBlock {
+    encoder: Encoder<Vec<u8>>,
+    start: u64,
+    compressor: zstd::bulk::Compressor<'static>,
+}
+
+impl ModelBlock {
+    pub fn new() -> Result<Self> {
+        Ok(Self { encoder: Encoder::new(Vec::new()), start: 0, compressor: zstd::bulk::Compressor::new(ZSTD_LEVEL)? })
+    }
+
+    /// Adds a record, and returns whether the block is full.
+    #[inline]
+    pub fn add(&mut self, key: &mut Key, tally: Tally) -> Result<bool> {
+        key.send(tally, &mut self.encoder)?;
+        Ok(self.encoder.size() - self.start >= BLOCK_BYTES as u64)
+    }
+
+    pub fn close(&mut self, block: &mut Block) -> Result<()> {
+        self.start = self.encoder.cut();
+        let run = self.encoder.drained()?;
+        block.set(self.compressor.compress(run)?);
+        run.clear();
+        Ok(())
+    }
+}

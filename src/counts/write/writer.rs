@@ -1,0 +1,149 @@
+//! The sink that filters records, counts them by order, and makes blocks of them.
+
+use super::model::ModelBlock;
+use super::parquet::RowGroup;
+use super::tsv::Lines;
+use super::{Block, Blocks, PartWriter};
+use crate::base::{Error, Result, Totals};
+use crate::counts::{CountOptions, Format, Orders, Scope};
+use crate::output::{OrderStats, Target, Written};
+use crate::sorted::{Key, MAX_DEPTH, Partition, Sink, Tally, Word};
+
+/// Takes the models of documents, one after another.
+pub trait DocumentSink: Sink {
+    /// Starts a document. `position` orders those that share a name.
+    fn begin_document(&mut self, name: &str, position: [u64; 3]) -> Result<()>;
+}
+
+enum Layout {
+    Lines(Lines),
+    Model(ModelBlock),
+    Parquet(Box<RowGroup>),
+}
+
+/// A [`Sink`] that writes a result's format.
+pub struct Writer<'a> {
+    orders: Orders,
+    min_count: u64,
+    scope: Scope,
+    key: Key,
+    layout: Layout,
+    block: Block,
+    out: &'a mut dyn Blocks,
+    stats: Box<[OrderStats; MAX_DEPTH + 1]>,
+}
+
+impl<'a> Writer<'a> {
+    /// A writer that hands its blocks to `out`.
+    pub fn new(options: &CountOptions, out: &'a mut dyn Blocks) -> Result<Self> {
+        let layout = match options.format {
+            Format::Model => Layout::Model(ModelBlock::new()?),
+            Format::Parquet => Layout::Parquet(Box::new(RowGroup::new(options.scope))),
+            format => Layout::Lines(Lines::new(format, options.scope == Scope::DocFreq)?),
+        };
+        Ok(Self {
+            orders: options.orders,
+            min_count: options.min_count.max(1),
+            scope: options.scope,
+            key: Key::default(),
+            layout,
+            block: Block::default(),
+            out,
+            stats: Box::new([OrderStats::default(); _]),
+        })
+    }
+
+    /// Hands on the last block, and returns what was written of each order.
+    pub fn finish(mut self) -> Result<Vec<OrderStats>> {
+        self.close_block()?;
+        let numbered = self.stats.iter().enumerate().map(|(n, &stats)| OrderStats { n, ..stats });
+        Ok(numbered.filter(|stats| stats.distinct > 0).collect())
+    }
+
+    #[inline(never)]
+    fn close_block(&mut self) -> Result<()> {
+        if self.block.rows > 0 || !self.block.documents.is_empty() {
+            match &mut self.layout {
+                Layout::Lines(lines) => lines.close(&mut self.block)?,
+                Layout::Model(model) => model.close(&mut self.block)?,
+                Layout::Parquet(group) => group.close(&mut self.block)?,
+            }
+            self.out.put(&mut self.block)?;
+            self.block.rows = 0;
+            self.block.first.clear();
+            self.block.documents.clear();
+            self.key.set_sent(0);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn open_block(&mut self) {
+        self.block.first.extend_from_slice(self.key.words().bytes());
+    }
+
+    #[cold]
+    fn overflow(&self) -> Error {
+        let ngram = String::from_utf8_lossy(self.key.words().bytes());
+        Error::data(format!("the count of {ngram:?} does not fit in 64 bits. Sum fewer inputs"))
+    }
+}
+
+impl Sink for Writer<'_> {
+    #[inline(always)]
+    fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
+        self.key.set(depth, word);
+        if tally.count < self.min_count || !self.orders.contains(depth) {
+            return Ok(());
+        }
+        if tally.count == u64::MAX {
+            return Err(self.overflow());
+        }
+        let stats = &mut self.stats[depth];
+        stats.distinct += 1;
+        stats.total = stats.total.saturating_add(tally.count);
+        stats.once += u64::from(tally.count == 1);
+        if self.block.rows == 0 {
+            self.open_block();
+        }
+        self.block.rows += 1;
+        let is_full = match &mut self.layout {
+            Layout::Lines(lines) => lines.add(&self.key, tally),
+            Layout::Model(model) => {
+                model.add(&mut self.key, if self.scope == Scope::DocFreq { tally } else { Tally::of(tally.count) })?
+            }
+            Layout::Parquet(group) => group.add(&self.key, tally)?,
+        };
+        if is_full { self.close_block() } else { Ok(()) }
+    }
+}
+
+impl DocumentSink for Writer<'_> {
+    fn begin_document(&mut self, name: &str, _position: [u64; 3]) -> Result<()> {
+        const MOST_DOCUMENTS: usize = 1 << 16;
+        if self.scope == Scope::OneFileEach || self.block.documents.len() == MOST_DOCUMENTS {
+            self.close_block()?;
+        }
+        match &mut self.layout {
+            Layout::Lines(_) if self.scope == Scope::PerDoc => self.key.restart([name, "\t"].concat().as_bytes()),
+            Layout::Parquet(group) => group.begin_document(name),
+            _ => {}
+        }
+        self.block.documents.push((name.to_owned(), self.block.rows));
+        Ok(())
+    }
+}
+
+/// Writes a whole part, whose records `fill` supplies.
+pub fn write_part(
+    options: &CountOptions,
+    partition: Partition,
+    target: &Target,
+    fill: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+) -> Result<Written> {
+    let mut part = PartWriter::new(options, partition, target)?;
+    let mut writer = Writer::new(options, &mut part)?;
+    fill(&mut writer)?;
+    let orders = writer.finish()?;
+    Ok(Written { partition, part: part.finish()?, orders, totals: Totals::default() })
+}

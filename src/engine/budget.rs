@@ -1,0 +1,75 @@
+//! How a rank's memory is divided.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::machine;
+use crate::base::{cores, index};
+
+const MIB: usize = 1 << 20;
+
+/// What each rank may use.
+#[derive(Clone, Debug)]
+pub struct Resources {
+    /// The budget of the process in bytes. By default the ranks on a host share half of its memory.
+    pub memory: Option<u64>,
+    /// The threads that compute. By default the ranks on a host share its cores.
+    pub threads: Option<usize>,
+    /// The folder for spill files. By default it is the system's.
+    pub tmp: Option<PathBuf>,
+    /// How long a rank may be silent before its work goes to others.
+    pub patience: Duration,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self { memory: None, threads: None, tmp: None, patience: Duration::from_secs(10) }
+    }
+}
+
+/// The shares of one rank's budget, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The whole.
+    pub total: usize,
+    /// The threads that compute. A small budget has fewer than were asked for.
+    pub threads: usize,
+    /// For each thread's batch.
+    pub batch: usize,
+    /// For each thread's merges while it maps, and for output that waits for its turn.
+    pub merge: usize,
+    /// For each thread's merge when it reduces.
+    pub reduce: usize,
+    /// For the runs that the rank has made.
+    pub(super) shelf: usize,
+    /// For the runs that it has fetched, which take the place of the batches.
+    pub(super) fetched: usize,
+    /// For messages on their way, in each direction.
+    pub(super) messages: usize,
+}
+
+impl Budget {
+    /// The budget of one of `on_host` ranks, of which `on_cores` share its cores.
+    pub(super) fn new(resources: &Resources, on_host: usize, on_cores: usize, alone: bool) -> Self {
+        let total = index(resources.memory.unwrap_or_else(|| machine::memory() / 2 / on_host as u64));
+        // The program's own code and stacks.
+        let usable = total - (total / 4).min(8 * MIB);
+        let threads = resources.threads.unwrap_or_else(|| cores() / on_cores).clamp(1, (usable / (24 * MIB)).max(2));
+        let work = (usable / 8 * 7 / threads).min(128 * MIB);
+        // A decompressor's window, and the buffers of a chunk.
+        let reading = (work / 3).min(10 * MIB);
+        let merge = (work - reading) / 6;
+        let spare = usable - work * threads;
+        let extra_for_fetched = if alone { 0 } else { spare / 3 };
+        Self {
+            total,
+            threads,
+            batch: work - reading - merge,
+            merge,
+            reduce: work / 4,
+            shelf: spare - extra_for_fetched,
+            fetched: work * threads / 3 + extra_for_fetched,
+            messages: work * threads / 12,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What a job's threads share on one rank.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::Budget;
+use super::link::{Mail, Post};
+use super::message::{Report, Start, Status};
+use crate::base::{Result, index, lock};
+use crate::output::{Target, Written, free_space};
+use crate::sorted::{Partition, Pool, Run, SegmentWriter, Shelf, Space, Spool};
+
+struct Pass {
+    number: usize,
+    wanted: Arc<[bool]>,
+    shelf: Arc<Shelf>,
+}
+
+/// A rank's budget, its shelf of runs, and the way to its parts.
+pub struct Context {
+    budget: Budget,
+    partitions: usize,
+    weight: Option<u64>,
+    on_host: usize,
+    target: Target,
+    shelf_space: Space,
+    pass: Mutex<Pass>,
+    read: AtomicU64,
+    pub(super) merged: Arc<AtomicU64>,
+    pub(super) parts: AtomicU64,
+    pub(super) exchange_space: Space,
+    pub(super) pool: Arc<Pool>,
+    pub(super) post: Post,
+}
+
+impl Context {
+    pub(super) fn new(start: &Start, budget: Budget, pool: Arc<Pool>, target: Target, post: Post) -> Self {
+        let shelf_space = Space::new(&pool, budget.shelf);
+        let shelf = Arc::new(Shelf::new(shelf_space.clone(), start.partitions, budget.merge, post.size));
+        Self {
+            budget,
+            partitions: start.partitions,
+            weight: start.weight,
+            on_host: start.neighbours.len(),
+            target,
+            shelf_space,
+            pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), shelf }),
+            read: AtomicU64::new(0),
+            merged: Arc::default(),
+            parts: AtomicU64::new(0),
+            exchange_space: Space::new(&pool, budget.fetched),
+            pool,
+            post,
+        }
+    }
+
+    /// This rank's memory.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// A guess at the bytes of text in the whole input.
+    pub fn input_bytes(&self) -> usize {
+        self.weight.map_or(usize::MAX, index)
+    }
+
+    /// Where parts are written.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The memory and the spill files for runs.
+    pub fn space(&self) -> &Space {
+        &self.shelf_space
+    }
+
+    /// For each partition, whether its records are wanted in this pass.
+    pub fn wanted(&self) -> Arc<[bool]> {
+        Arc::clone(&lock(&self.pass).wanted)
+    }
+
+    /// Counts bytes of input as read. Fails if the job has stopped.
+    pub fn progress(&self, bytes: u64) -> Result<()> {
+        self.read.fetch_add(bytes, Relaxed);
+        self.pool.check()
+    }
+
+    /// Puts a segment on the shelf. `fill` writes the run of each partition that is wanted.
+    pub fn shelve(
+        &self,
+        spool: &mut Spool,
+        mut fill: impl FnMut(Partition, &mut SegmentWriter<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let wanted = self.wanted();
+        self.shelf().add(spool, |partition, out| if wanted[partition.0] { fill(partition, out) } else { Ok(()) })?;
+        self.post.tell_worker(Mail::Shelved);
+        Ok(())
+    }
+
+    /// Hands a finished part to rank 0.
+    pub fn commit(&self, written: Written) {
+        self.parts.fetch_add(1, Relaxed);
+        self.post.report(Report::Status(self.status()));
+        self.post.report(Report::Written(Box::new(written)));
+    }
+
+    pub(super) fn shelf(&self) -> Arc<Shelf> {
+        Arc::clone(&lock(&self.pass).shelf)
+    }
+
+    pub(super) fn runs(&self, partition: Partition) -> Vec<Run> {
+        self.shelf().runs(partition)
+    }
+
+    pub(super) fn drop_runs(&self) {
+        lock(&self.pass).shelf =
+            Arc::new(Shelf::new(self.shelf_space.clone(), self.partitions, self.budget.merge, self.post.size));
+    }
+
+    pub(super) fn begin_pass(&self, number: usize, wanted: &[Partition]) {
+        self.drop_runs();
+        self.want(wanted);
+        self.read.store(0, Relaxed);
+        self.merged.store(0, Relaxed);
+        lock(&self.pass).number = number;
+    }
+
+    pub(super) fn want(&self, partitions: &[Partition]) {
+        let mut wanted = vec![false; self.partitions];
+        partitions.iter().for_each(|partition| wanted[partition.0] = true);
+        lock(&self.pass).wanted = wanted.into();
+    }
+
+    /// How far the rank is, leaving out what takes time to find.
+    pub(super) fn status(&self) -> Status {
+        let (read, merged) = (self.read.load(Relaxed), self.merged.load(Relaxed));
+        Status {
+            pass: lock(&self.pass).number,
+            read,
+            merged,
+            written: self.target.written(),
+            per_partition: 0,
+            room: 0,
+        }
+    }
+
+    /// The status, and how the shelf is filling.
+    pub(super) fn full_status(&self) -> Status {
+        let wanted = self.wanted();
+        let sizes = self.shelf().sizes();
+        let (bytes, count) = sizes
+            .iter()
+            .zip(&*wanted)
+            .filter(|(_, wanted)| **wanted)
+            .fold((0, 0), |(bytes, count), (size, _)| (bytes + size, count + 1));
+        let disk = free_space(self.pool.folder()).unwrap_or(u64::MAX / 2) / self.on_host as u64;
+        Status { per_partition: bytes / count.max(1), room: disk + self.shelf_space.free() as u64, ..self.status() }
+    }
+}

@@ -1,0 +1,271 @@
+//! The threads that compute on one rank, and the work that waits for them.
+
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::message::{Report, Work};
+use super::{Context, Job, Runs};
+use crate::base::{Error, ErrorKind, Result, Totals, lock};
+use crate::input::{Task, TaskId};
+use crate::sorted::{Partition, Run};
+
+/// The time that all threads have spent on each thing, and the tasks that they have read.
+#[derive(Clone, Copy, Default)]
+pub struct Effort {
+    pub map: Duration,
+    pub exchange: Duration,
+    pub reduce: Duration,
+    pub tasks: u64,
+}
+
+struct State<S> {
+    tasks: VecDeque<Task>,
+    /// The open sources that no thread is reading, and how many are open in all.
+    shared: Vec<(TaskId, S)>,
+    open: usize,
+    sealing: bool,
+    /// How many threads hold a mapper.
+    mappers: usize,
+    totals: Totals,
+    fetched: VecDeque<(Partition, Vec<Run>)>,
+    fetching: bool,
+    idle: usize,
+    running: usize,
+    stopped: bool,
+    effort: Effort,
+}
+
+enum Next<S> {
+    Open(Task),
+    Read(TaskId, S),
+    Flush,
+    Reduce(Partition, Vec<Run>),
+}
+
+pub struct Crew<S> {
+    pub context: Context,
+    state: Mutex<State<S>>,
+    changed: Condvar,
+}
+
+/// One thread's turn at a source.
+pub struct Lease<'a, S> {
+    task: TaskId,
+    source: S,
+    crew: &'a Crew<S>,
+}
+
+impl<S> Lease<'_, S> {
+    /// Lets any thread read on.
+    pub fn share(self) {
+        self.crew.update(|state| state.shared.push((self.task, self.source)));
+    }
+
+    /// Says that the source has ended, and returns it.
+    pub fn finish(self) -> S {
+        self.crew.context.post.report(Report::Mapped(self.task));
+        self.crew.update(|state| {
+            state.open -= 1;
+            state.effort.tasks += 1;
+        });
+        self.source
+    }
+}
+
+impl<S> Deref for Lease<'_, S> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        &self.source
+    }
+}
+
+impl<S> DerefMut for Lease<'_, S> {
+    fn deref_mut(&mut self) -> &mut S {
+        &mut self.source
+    }
+}
+
+impl<S> Crew<S> {
+    fn update(&self, change: impl FnOnce(&mut State<S>)) {
+        let mut state = lock(&self.state);
+        change(&mut state);
+        if state.sealing && !state.stopped && state.tasks.is_empty() && state.open == 0 && state.mappers == 0 {
+            state.sealing = false;
+            self.context
+                .post
+                .report(Report::Sealed { sizes: self.context.shelf().sizes(), totals: state.totals.clone() });
+        }
+        drop(state);
+        self.changed.notify_all();
+    }
+
+    pub fn begin_pass(&self, number: usize, wanted: &[Partition]) {
+        self.context.begin_pass(number, wanted);
+        self.update(|state| state.totals = Totals::default());
+    }
+
+    pub fn add_task(&self, task: Task) {
+        self.update(|state| state.tasks.push_back(task));
+    }
+
+    pub fn seal(&self) {
+        self.update(|state| state.sealing = true);
+    }
+
+    pub fn add_partition(&self, partition: Partition, runs: Vec<Run>) {
+        self.update(|state| state.fetched.push_back((partition, runs)));
+    }
+
+    /// Says whether runs are on their way.
+    pub fn set_fetching(&self, fetching: bool) {
+        if lock(&self.state).fetching != fetching {
+            self.update(|state| state.fetching = fetching);
+        }
+    }
+
+    /// Whether a thread has nothing to do.
+    pub fn is_starving(&self) -> bool {
+        let state = lock(&self.state);
+        state.idle > state.fetched.len()
+    }
+
+    /// Stops the threads, and tells rank 0 of the first failure.
+    pub fn fail(&self, work: Option<Work>, error: Error) {
+        // Such an error only follows from another, which is still to be told.
+        if error.kind() != ErrorKind::Elsewhere && !self.stop() {
+            self.context.post.report(Report::Failed(work, error));
+        }
+    }
+
+    /// Returns whether the crew had stopped already.
+    pub fn stop(&self) -> bool {
+        let mut before = false;
+        self.update(|state| {
+            before = std::mem::replace(&mut state.stopped, true);
+            state.shared.clear();
+            state.fetched.clear();
+        });
+        self.context.pool.stop();
+        self.context.drop_runs();
+        before
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        lock(&self.state).stopped
+    }
+
+    /// Waits a little for the threads to end. One that is blocked on a pipe is left behind.
+    pub fn join(&self) -> Effort {
+        let waited =
+            self.changed.wait_timeout_while(lock(&self.state), Duration::from_millis(500), |state| state.running > 0);
+        waited.unwrap_or_else(PoisonError::into_inner).0.effort
+    }
+
+    /// Waits for work. A thread stays with the source that it read `last`, and helps with another
+    /// thread's only if it has no task to open.
+    fn next(&self, last: Option<TaskId>, has_mapper: bool) -> Option<Next<S>> {
+        let mut state = lock(&self.state);
+        while !state.stopped {
+            let own = state.shared.iter().position(|(task, _)| Some(*task) == last);
+            let may_open = state.open < self.context.budget().threads && !state.tasks.is_empty();
+            if let Some(place) = own.or((!may_open && !state.shared.is_empty()).then_some(0)) {
+                let (task, source) = state.shared.remove(place);
+                state.mappers += usize::from(!has_mapper);
+                return Some(Next::Read(task, source));
+            }
+            if may_open {
+                state.open += 1;
+                state.mappers += usize::from(!has_mapper);
+                return state.tasks.pop_front().map(Next::Open);
+            }
+            if has_mapper && state.sealing && state.open == 0 {
+                return Some(Next::Flush);
+            }
+            if let Some((partition, runs)) = state.fetched.pop_front() {
+                return Some(Next::Reduce(partition, runs));
+            }
+            let (since, fetching) = (Instant::now(), state.fetching);
+            state.idle += 1;
+            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.idle -= 1;
+            state.effort.exchange += since.elapsed() * u32::from(fetching);
+        }
+        None
+    }
+}
+
+impl<S: Send + 'static> Crew<S> {
+    pub fn start<J: Job<Source = S>>(job: &Arc<J>, context: Context) -> Result<Arc<Self>> {
+        let threads = context.budget().threads;
+        let state = State {
+            tasks: VecDeque::new(),
+            shared: Vec::new(),
+            open: 0,
+            sealing: false,
+            mappers: 0,
+            totals: Totals::default(),
+            fetched: VecDeque::new(),
+            fetching: false,
+            idle: 0,
+            running: threads,
+            stopped: false,
+            effort: Effort::default(),
+        };
+        let crew = Arc::new(Self { context, state: Mutex::new(state), changed: Condvar::new() });
+        for _ in 0..threads {
+            let (job, own) = (Arc::clone(job), Arc::clone(&crew));
+            std::thread::Builder::new().name("crew".into()).spawn(move || own.work(&*job)).map_err(|cause| {
+                crew.stop();
+                Error::usage(format!("cannot start {threads} threads: {cause}. Lower --threads"))
+            })?;
+        }
+        Ok(crew)
+    }
+
+    fn work<J: Job<Source = S>>(&self, job: &J) {
+        let (mut mapper, mut last) = (None, None);
+        while let Some(next) = self.next(last, mapper.is_some()) {
+            let work = match &next {
+                Next::Open(Task { id, .. }) | Next::Read(id, _) => Some(Work::Task(*last.insert(*id))),
+                Next::Flush => None,
+                Next::Reduce(partition, _) => Some(Work::Partition(*partition)),
+            };
+            let started = Instant::now();
+            let outcome = Error::catching(|| self.perform(job, &mut mapper, next));
+            match work {
+                Some(Work::Partition(_)) => lock(&self.state).effort.reduce += started.elapsed(),
+                _ => lock(&self.state).effort.map += started.elapsed(),
+            }
+            if let Err(error) = outcome {
+                self.fail(work, error);
+                break;
+            }
+        }
+        // The end of the job need not wait for a mapper's memory to be freed.
+        self.update(|state| state.running -= 1);
+    }
+
+    fn perform<J: Job<Source = S>>(&self, job: &J, mapper: &mut Option<J::Mapper>, next: Next<S>) -> Result<()> {
+        let context = &self.context;
+        let (task, source) = match next {
+            Next::Open(task) => (task.id, job.open(task, context)?),
+            Next::Read(task, source) => (task, source),
+            Next::Flush => {
+                let totals = job.flush(mapper.take().expect("only a mapper is flushed"), context)?;
+                self.update(|state| {
+                    state.totals.absorb(&totals);
+                    state.mappers -= 1;
+                });
+                return Ok(());
+            }
+            Next::Reduce(partition, runs) => {
+                context.commit(job.reduce(partition, Runs { runs, context }, context)?);
+                return Ok(());
+            }
+        };
+        job.map(mapper.get_or_insert_with(|| job.mapper(context)), Lease { task, source, crew: self }, context)
+    }
+}

@@ -1,0 +1,155 @@
+//! How far a job is, and whether its runs and its result will fit on their disks.
+
+use std::path::Path;
+
+use super::coordinator::Coordinator;
+use super::message::Status;
+use crate::base::{ByteSize, Error, Result, index};
+use crate::output::free_space;
+use crate::transport::Rank;
+
+/// A smaller result is written before anyone could use a forecast.
+const WORTH_TELLING: u64 = 100_000_000;
+
+/// What a job is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Reading the input, and counting.
+    Reading,
+    /// Merging runs, and writing parts.
+    Writing,
+}
+
+/// How far a job is.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// The pass over the input, from 1. There are more if the runs do not all fit at once.
+    pub pass: usize,
+    /// The phase of that pass.
+    pub phase: Phase,
+    /// The bytes done in this phase: of the input when reading, and of runs when writing.
+    pub done: u64,
+    /// The bytes that the phase has, unless they come from a stream.
+    pub total: Option<u64>,
+    /// Whether the job is printing its result, which a bar on the same terminal would spoil.
+    pub prints: bool,
+}
+
+pub struct Forecast {
+    /// The bytes of input that a pass reads.
+    input: Option<u64>,
+    exchanges: bool,
+    statuses: Vec<Status>,
+    pass: usize,
+    /// What had been written when this pass began, and how many partitions it began to reduce.
+    written_before: u64,
+    pass_partitions: Option<usize>,
+    /// The bytes of parts that were kept from an earlier launch.
+    kept: u64,
+    told: bool,
+}
+
+fn scale(bytes: u64, by: u64, over: u64) -> u64 {
+    u64::try_from(u128::from(bytes) * u128::from(by) / u128::from(over.max(1))).unwrap_or(u64::MAX)
+}
+
+impl Forecast {
+    pub fn new(ranks: usize, input: Option<u64>, exchanges: bool, kept: u64) -> Self {
+        Self {
+            input,
+            exchanges,
+            statuses: vec![Status::default(); ranks],
+            pass: 1,
+            written_before: 0,
+            pass_partitions: None,
+            kept,
+            told: false,
+        }
+    }
+
+    fn sum(&self, of: impl Fn(&Status) -> u64) -> u64 {
+        self.statuses.iter().filter(|status| status.pass == self.pass).map(of).sum()
+    }
+
+    fn written(&self) -> u64 {
+        self.statuses.iter().map(|status| status.written).sum()
+    }
+
+    /// Catches up with the coordinator.
+    pub fn follow(&mut self, coordinator: &Coordinator) {
+        if coordinator.pass() != self.pass {
+            (self.pass, self.written_before, self.pass_partitions) = (coordinator.pass(), self.written(), None);
+        }
+        if coordinator.run_bytes().is_some() {
+            self.pass_partitions.get_or_insert(coordinator.partitions_left().0);
+        }
+    }
+
+    pub fn progress(&self, coordinator: &Coordinator) -> Progress {
+        let (phase, done, total) = match coordinator.run_bytes() {
+            Some(total) => (Phase::Writing, self.sum(|status| status.merged), Some(total)),
+            None => (Phase::Reading, self.sum(|status| status.read), self.input),
+        };
+        Progress { pass: self.pass, phase, done: done.min(total.unwrap_or(done)), total, prints: false }
+    }
+
+    /// Takes in a rank's status. If its runs will not fit, this pass is for fewer partitions.
+    pub fn status(&mut self, rank: Rank, status: Status, coordinator: &mut Coordinator) -> Result<()> {
+        self.statuses[rank.0] = status;
+        let reading = status.pass == self.pass && coordinator.run_bytes().is_none() && coordinator.is_member(rank);
+        let Some(input) = self.input.filter(|_| reading && status.per_partition > 0) else { return Ok(()) };
+        let to_read = input.saturating_sub(self.sum(|status| status.read)) / coordinator.readers() as u64;
+        let per_partition = scale(status.per_partition, to_read, status.read).max(1);
+        let wanted = coordinator.partitions_left().0;
+        let needed = per_partition.saturating_mul(wanted as u64);
+        if needed <= status.room / 4 * 3 {
+            return Ok(());
+        }
+        // Half the room is left for merges, for fetched runs, and for the error in this guess.
+        let fit = index(status.room / 2 / per_partition).max(usize::from(per_partition < status.room));
+        if fit >= wanted || coordinator.narrow(fit) {
+            if fit < wanted {
+                log::info!(
+                    "the runs would not fit in the spill folder at once, so the input is read in passes of {fit} parts"
+                );
+            }
+            return Ok(());
+        }
+        Err(Error::data(format!(
+            "the spill files need about {} more, and their folder has room for {}. \
+             Choose a larger one with --tmp, or write to a folder with more --parts, so that the job can work in passes",
+            ByteSize(needed),
+            ByteSize(status.room)
+        )))
+    }
+
+    /// Says how large the result will be once that is known, and fails if it will not fit.
+    pub fn check_result(&mut self, coordinator: &Coordinator, folder: &Path, ways_to_shrink: &str) -> Result<()> {
+        let Progress { phase, done, total: Some(total), .. } = self.progress(coordinator) else { return Ok(()) };
+        let written = self.written();
+        let in_pass = written - self.written_before;
+        if (self.exchanges && phase == Phase::Reading) || in_pass == 0 || done < (total / 25).max(1) {
+            return Ok(());
+        }
+        let pass_total = scale(in_pass, total, done);
+        let (wanted, missing) = coordinator.partitions_left();
+        let later = self
+            .pass_partitions
+            .map_or(0, |partitions| scale(pass_total, (missing - wanted) as u64, partitions as u64));
+        let (left, size) = (pass_total - in_pass, self.kept + self.written_before + pass_total + later);
+        if !std::mem::replace(&mut self.told, true) && size >= WORTH_TELLING && done < total / 2 {
+            log::info!("the result will take about {}", ByteSize(size));
+        }
+        // The last pass may have fewer runs on the same disk, and the guess may be a fifth too high.
+        let freed = if later > 0 { total } else { 0 };
+        match free_space(folder) {
+            Some(free) if (left + later) / 5 * 4 > free.saturating_add(freed) => Err(Error::data(format!(
+                "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
+                ByteSize(size),
+                folder.display(),
+                ByteSize(free + written + self.kept)
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! All that ranks say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result, Totals};
+use crate::input::{InputFile, Task, TaskId};
+use crate::output::{RankReport, Written};
+use crate::sorted::Partition;
+use crate::transport::Rank;
+
+/// Builds that differ in this do not work together. `Greet` and `Hello` stay first in their enums,
+/// and keep their fields, so that any two builds can find that out.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Message {
+    Order(Order),
+    Report(Report),
+    Ping,
+    Pong,
+    Fetch(Fetch),
+    Data(Data),
+}
+
+impl Message {
+    pub fn encode(&self) -> Vec<u8> {
+        bincode::serialize(self).expect("a message is plain data")
+    }
+
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        bincode::deserialize(bytes).ok()
+    }
+}
+
+/// From the leader to a worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Order {
+    Greet,
+    /// The job is over. `alive` says whether every rank still answers.
+    End {
+        succeeded: bool,
+        alive: bool,
+    },
+    Start(Box<Start>),
+    /// Drop all runs, and keep those of these partitions from now on.
+    Pass {
+        number: usize,
+        wanted: Vec<Partition>,
+    },
+    /// Keep the runs of only these partitions from now on.
+    Narrow(Vec<Partition>),
+    Map(Task),
+    /// Finish the tasks at hand, and put all their records on the shelf.
+    Seal,
+    /// Fetch so many bytes from each source, and write the part.
+    Reduce {
+        partition: Partition,
+        sources: Vec<(Rank, u64)>,
+    },
+    /// Stop fetching from this rank, and serving it.
+    Forget(Rank),
+    /// Stop all work, and drop all runs.
+    Stop,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    /// Tells this launch's files and lock from all others.
+    pub token: u64,
+    pub partitions: usize,
+    /// A guess at the bytes of text, unless some come from a stream.
+    pub weight: Option<u64>,
+    /// Some input files, which every rank must see.
+    pub samples: Vec<InputFile>,
+    /// The ranks on the worker's host, and how many of them share its cores.
+    pub neighbours: Vec<Rank>,
+    pub on_cores: usize,
+}
+
+/// From a worker to the leader.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Report {
+    Hello(Hello),
+    Ready {
+        threads: usize,
+    },
+    Status(Status),
+    Mapped(TaskId),
+    /// The bytes of each partition on the shelf, and all the input that went into them.
+    Sealed {
+        sizes: Vec<u64>,
+        totals: Totals,
+    },
+    Written(Box<Written>),
+    /// A source was forgotten before all had been fetched from it.
+    Abandoned(Partition),
+    /// A source does not answer this worker.
+    Unreachable(Rank),
+    /// The worker has stopped, and dropped its runs.
+    Failed(Option<Work>, Error),
+    Stopped(Box<RankReport>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub version: String,
+    pub host: String,
+    pub cores: String,
+    pub options: String,
+}
+
+impl Hello {
+    /// Fails unless a worker that says this can work with a leader that says `leader`.
+    pub fn check(&self, leader: &Self) -> Result<()> {
+        if self.version != leader.version {
+            let (own, other) = (&self.version, &leader.version);
+            return Err(Error::data(format!(
+                "this is tallygram {own}, and rank 0 runs {other}. Install one version on every host"
+            )));
+        }
+        if self.options != leader.options {
+            return Err(Error::data(
+                "the options differ from those of rank 0. Give every rank the same arguments and files",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// How far a worker is. All but `written` count from the start of the pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    pub pass: usize,
+    /// Bytes of input read, of runs merged, and of parts written.
+    pub read: u64,
+    pub merged: u64,
+    pub written: u64,
+    /// The bytes on the shelf for each wanted partition, on average, and the room for more.
+    pub per_partition: u64,
+    pub room: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Work {
+    Task(TaskId),
+    Partition(Partition),
+}
+
+/// Asks for a range of a partition's runs, laid end to end.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Fetch {
+    pub ticket: u64,
+    pub partition: Partition,
+    pub range: std::ops::Range<u64>,
+    pub compress: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Data {
+    pub ticket: u64,
+    /// With the first range: the size of each run, and the longest word in any.
+    pub runs: Vec<u64>,
+    pub longest_word: usize,
+    pub compressed: bool,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}

@@ -1,0 +1,27 @@
+//! The map-reduce engine, which knows nothing of text. Every rank calls [`World::run`].
+//!
+//! On each rank the calling thread is the *link*, which does all the messaging and never computes.
+//! A *worker* thread takes orders and exchanges runs, and a *crew* of threads computes. Rank 0 also
+//! has a *leader* thread, which does the I/O for the *coordinator*, the state machine that decides.
+
+mod budget;
+mod context;
+mod coordinator;
+mod crew;
+mod exchange;
+mod forecast;
+mod job;
+mod leader;
+mod link;
+mod machine;
+mod message;
+mod queue;
+mod worker;
+mod world;
+
+pub use budget::{Budget, Resources};
+pub use context::Context;
+pub use crew::Lease;
+pub use forecast::{Phase, Progress};
+pub use job::{Destination, Job, Plan, Runs, Setup};
+pub use world::World;

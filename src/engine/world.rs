@@ -1,0 +1,184 @@
+//! The ranks of a launch, and the running of a job on them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::leader::Leader;
+use super::link::{Link, Post};
+use super::message::{Hello, VERSION};
+use super::worker::Worker;
+use super::{Destination, Job, Progress, Setup, machine};
+use crate::base::{Error, ErrorKind, Result};
+use crate::output::Manifest;
+use crate::sorted::MAX_PARTITIONS;
+use crate::transport::{Launch, Rank, Transport, memory};
+
+pub type Observer = Box<dyn FnMut(&Progress) + Send>;
+
+/// How a job ended for one rank, and whether all ranks still answer.
+pub struct Ending<T> {
+    pub outcome: Result<T>,
+    pub alive: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn check(&self) -> Result<()> {
+        match self.0.load(Relaxed) {
+            true => Err(Error::new(
+                ErrorKind::Interrupted,
+                "interrupted. The same command goes on from the parts that are finished",
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+/// This process among the ranks of its launch. Make one, and run any number of jobs on it.
+pub struct World {
+    /// `None` only while the world is dropped.
+    transport: Option<Box<dyn Transport>>,
+    interrupt: Interrupt,
+    observer: Observer,
+    /// On rank 0, the ranks that stopped answering in an earlier job.
+    silent: BTreeSet<Rank>,
+    alive: bool,
+    failed: bool,
+}
+
+impl World {
+    /// Joins the ranks that `mpirun` or `srun` started with this one. With no launcher, it is
+    /// [`World::alone`].
+    pub fn join() -> Result<Self> {
+        Launch::detect().map_or_else(|| Ok(Self::alone()), |launch| launch.join().map(Self::over))
+    }
+
+    /// A world of one rank, which never starts MPI.
+    pub fn alone() -> Self {
+        Self::over(Box::new(memory::network(1).remove(0)))
+    }
+
+    /// One rank's world on any transport.
+    pub fn over(transport: Box<dyn Transport>) -> Self {
+        Self {
+            transport: Some(transport),
+            interrupt: Interrupt::default(),
+            observer: Box::new(|_| {}),
+            silent: BTreeSet::new(),
+            alive: true,
+            failed: false,
+        }
+    }
+
+    fn transport(&self) -> &dyn Transport {
+        self.transport.as_deref().expect("the world is open")
+    }
+
+    /// Whether this is rank 0, which gets each job's manifest and its error.
+    pub fn is_leader(&self) -> bool {
+        self.transport().rank() == Rank::LEADER
+    }
+
+    /// The number of ranks.
+    pub fn size(&self) -> usize {
+        self.transport().size()
+    }
+
+    /// Makes Ctrl-C and SIGTERM stop a job tidily. A second one ends the process at once.
+    pub fn stop_on_signals(&self) -> Result<()> {
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+            signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&self.interrupt.0))?;
+            signal_hook::flag::register(signal, Arc::clone(&self.interrupt.0))?;
+        }
+        // With a handler, a write past the limit on file size is an error and not a death.
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+        Ok(())
+    }
+
+    /// Has rank 0 call `observer` many times a second while a job runs.
+    pub fn on_progress(&mut self, observer: impl FnMut(&Progress) + Send + 'static) {
+        self.observer = Box::new(observer);
+    }
+
+    /// Runs a job. Every rank must call this with the same job and setup, and it returns when the
+    /// result is complete. Rank 0 gets the manifest. If the job fails, rank 0 gets the reason and
+    /// the others an error of the kind [`ErrorKind::Elsewhere`].
+    pub fn run<J: Job>(&mut self, job: J, setup: &Setup) -> Result<Option<Manifest>> {
+        match setup.destination {
+            Destination::Stdout if self.size() > 1 => {
+                return Err(Error::usage("several ranks cannot print one stream. Name a result folder with -o DIR"));
+            }
+            Destination::Folder { parts: Some(parts), .. } if !(1..=MAX_PARTITIONS).contains(&parts) => {
+                return Err(Error::usage(format!("--parts takes a number from 1 to {MAX_PARTITIONS}")));
+            }
+            _ => {}
+        }
+        let job = Arc::new(job);
+        let hello = Hello {
+            version: VERSION.to_owned(),
+            host: self.transport().host(),
+            cores: machine::core_set(),
+            options: job.options().to_string(),
+        };
+        let Self { transport, interrupt, observer, silent, .. } = self;
+        let (link, post, news, mail) =
+            Link::new(transport.as_deref_mut().expect("the world is open"), setup.resources.patience);
+        let worker = Worker::new(Arc::clone(&job), setup.clone(), hello, post.clone(), interrupt.clone());
+        let (job, interrupt, post) = (&*job, interrupt.clone(), &post);
+        let ending = std::thread::scope(|scope| {
+            let leads = post.rank == Rank::LEADER;
+            let leader = leads.then(|| {
+                scope.spawn(move || {
+                    let _closer = Closer(post);
+                    Leader::new(job, setup, post.clone(), news, interrupt).run(silent, observer)
+                })
+            });
+            let worker = scope.spawn(move || {
+                let _closer = (!leads).then(|| Closer(post));
+                worker.run(&mail)
+            });
+            // Unwinding would wait for threads that wait for the link.
+            if let Err(error) = Error::catching(|| {
+                link.run();
+                Ok(())
+            }) {
+                eprintln!("error: {error}");
+                std::process::abort();
+            }
+            match leader {
+                Some(leader) => {
+                    leader.join().map(|Ending { outcome, alive }| Ending { outcome: outcome.map(Some), alive })
+                }
+                None => {
+                    worker.join().map(|Ending { outcome, alive }| Ending { outcome: outcome.map(|()| None), alive })
+                }
+            }
+        });
+        let Ending { outcome, alive } = ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        (self.alive, self.failed) = (alive, outcome.is_err());
+        outcome
+    }
+}
+
+/// Ends the link when a thread ends, however it does.
+struct Closer<'a>(&'a Post);
+
+impl Drop for Closer<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.tell_worker(super::link::Mail::Silent(Rank::LEADER));
+        }
+        self.0.close();
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        if let Some(transport) = self.transport.take() {
+            transport.close(self.alive && !std::thread::panicking(), i32::from(self.failed));
+        }
+    }
+}

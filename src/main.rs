@@ -1,0 +1,7 @@
+//! The `tallygram` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,102 @@
+//! The counting job.
+
+use super::counter::{Counter, Counting};
+use super::reading::{OpenTask, Reader};
+use crate::base::{Result, Totals};
+use crate::corpus::Corpus;
+use crate::counts::write::{ByName, Turns, Writer, write_by_name, write_part};
+use crate::counts::{CountOptions, Scope};
+use crate::engine::{Context, Job, Lease, Plan, Runs, Setup, World};
+use crate::input::{InputFile, Task, Tasks};
+use crate::output::{Manifest, Written};
+use crate::sorted::{Partition, Spool};
+
+/// Counts the n-grams of the input, on all ranks of the world. Rank 0 gets the manifest.
+///
+/// Time grows with the input plus the output, and memory stays within the budget.
+pub fn count(world: &mut World, options: &CountOptions, setup: &Setup) -> Result<Option<Manifest>> {
+    let to_folder = setup.destination.path().is_some();
+    options.check(to_folder)?;
+    let corpus = Corpus::new(&options.read, options.text.unwrap, options.scope != Scope::Corpus)?;
+    world.run(Count { options: options.clone(), corpus, exchanges: !(options.scope.is_per_doc() && to_folder) }, setup)
+}
+
+struct Count {
+    options: CountOptions,
+    corpus: Corpus,
+    /// Per-document parts need no exchange, but one stream of them is sorted by name.
+    exchanges: bool,
+}
+
+struct Mapper {
+    reader: Reader,
+    counter: Counter,
+    spool: Spool,
+    totals: Totals,
+}
+
+impl Job for Count {
+    type Source = OpenTask;
+    type Mapper = Mapper;
+
+    fn options(&self) -> serde_json::Value {
+        self.options.to_json()
+    }
+
+    fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
+        let tasks = Tasks::new(files, parts.filter(|_| !self.exchanges), |file| self.corpus.can_be_cut(file));
+        let partitions =
+            self.exchanges.then(|| parts.unwrap_or_else(|| self.options.partitions_for(tasks.total_weight())));
+        Ok(Plan { tasks, partitions })
+    }
+
+    fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
+        let turns = (!self.exchanges).then(|| Turns::new(&self.options, Partition(task.id.0), context)).transpose()?;
+        Ok(OpenTask::new(task, turns))
+    }
+
+    fn mapper(&self, context: &Context) -> Mapper {
+        let spool = Spool::new(context.space().clone());
+        Mapper {
+            reader: Reader::default(),
+            counter: Counter::new(&self.options, context),
+            spool,
+            totals: Totals::default(),
+        }
+    }
+
+    fn map(&self, mapper: &mut Mapper, mut task: Lease<'_, OpenTask>, context: &Context) -> Result<()> {
+        let Mapper { reader, counter, spool, totals } = mapper;
+        if let Some(mut turn) = task.turns.as_mut().map(|turns| turns.take(context)) {
+            let (mut writer, mut totals) = (Writer::new(&self.options, &mut turn)?, Totals::default());
+            let mut counting = Counting { counter, context, models: Some(&mut writer) };
+            let last = reader.read(task, &self.corpus, context, &mut counting, &mut totals)?;
+            counting.finish(&mut totals)?;
+            let orders = writer.finish()?;
+            return turn.finish(&orders, &totals, last);
+        }
+        let mut by_name = self.options.scope.is_per_doc().then(|| ByName::new(context, spool));
+        let mut counting = Counting { counter, context, models: by_name.as_mut() };
+        reader.read(task, &self.corpus, context, &mut counting, totals)?;
+        if self.options.scope.is_per_doc() {
+            counting.finish(totals)?;
+        }
+        by_name.map_or(Ok(()), ByName::finish)
+    }
+
+    fn flush(&self, mut mapper: Mapper, context: &Context) -> Result<Totals> {
+        Counting::<Writer<'_>> { counter: &mut mapper.counter, context, models: None }.finish(&mut mapper.totals)?;
+        Ok(mapper.totals)
+    }
+
+    fn reduce(&self, partition: Partition, runs: Runs<'_>, context: &Context) -> Result<Written> {
+        write_part(&self.options, partition, context.target(), |writer| match self.options.scope.is_per_doc() {
+            true => write_by_name(runs, writer),
+            false => runs.merge_into(writer),
+        })
+    }
+
+    fn ways_to_shrink(&self) -> &'static str {
+        self.options.ways_to_shrink()
+    }
+}

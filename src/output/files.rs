@@ -1,0 +1,290 @@
+//! The files of a part. A rank writes them under temporary names, and rank 0 renames them when it
+//! accepts the part, so a rank that was given up for dead cannot touch the result.
+
+use std::fs::{self, File};
+use std::hash::Hasher;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use crate::base::{Error, Result};
+use crate::sorted::Pool;
+
+pub(super) const TEMPORARY: &str = "_tmp-";
+
+/// Writes of this size, at multiples of it, let the system cache a file in large pages.
+const WRITE_BYTES: usize = 256 << 10;
+
+/// An XXH3-64, shown as `xxhsum -H3` shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Checksum(pub u64);
+
+impl Checksum {
+    /// The checksum of `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(XxHash3_64::oneshot(bytes))
+    }
+}
+
+impl From<Checksum> for String {
+    fn from(checksum: Checksum) -> Self {
+        format!("{:016x}", checksum.0)
+    }
+}
+
+impl TryFrom<String> for Checksum {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// A file of a result. For a folder of files it covers their bytes, in the order of their names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileSum {
+    /// The name in the result folder.
+    pub name: String,
+    /// The size.
+    pub bytes: u64,
+    /// The checksum.
+    pub checksum: Checksum,
+}
+
+impl FileSum {
+    pub(super) fn has_our_name(&self) -> bool {
+        self.name.trim_start_matches('_').starts_with("part-") && !self.name.contains('/')
+    }
+
+    /// The error for a file that is not as it was written.
+    pub fn damaged(&self, folder: &Path) -> Error {
+        let path = folder.join(&self.name);
+        Error::data(format!("{} is damaged: it is not as it was written. Restore it, or count again", path.display()))
+    }
+
+    /// Reads the file in `folder`, and fails unless it is as it was written.
+    pub fn verify(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(&self.name);
+        let (mut sum, mut buffer) = (Sum::default(), vec![0; WRITE_BYTES]);
+        let mut read = || {
+            for path in if path.is_dir() { files_of_part_folder(&path)? } else { vec![path.clone()] } {
+                let mut file = File::open(path)?;
+                while let size @ 1.. = file.read(&mut buffer)? {
+                    sum.add(&buffer[..size]);
+                }
+            }
+            Ok(())
+        };
+        read().map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
+        if sum.finish(self.name.clone()) == *self { Ok(()) } else { Err(self.damaged(folder)) }
+    }
+}
+
+/// The files that we wrote in a part that is a folder, in order.
+pub(super) fn files_of_part_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let number = entry.file_name().to_str().and_then(|name| name.split_once('-')?.0.parse::<u64>().ok());
+        files.extend(number.map(|number| (number, entry.path())));
+    }
+    files.sort();
+    Ok(files.into_iter().map(|(_, path)| path).collect())
+}
+
+#[derive(Default)]
+struct Sum {
+    hasher: XxHash3_64,
+    bytes: u64,
+}
+
+impl Sum {
+    fn add(&mut self, bytes: &[u8]) {
+        self.hasher.write(bytes);
+        self.bytes += bytes.len() as u64;
+    }
+
+    fn finish(&self, name: String) -> FileSum {
+        FileSum { name, bytes: self.bytes, checksum: Checksum(self.hasher.finish()) }
+    }
+}
+
+/// Where one rank writes its parts: in the result folder, or to standard output.
+#[derive(Clone)]
+pub struct Target {
+    folder: Option<PathBuf>,
+    prefix: String,
+    pool: Arc<Pool>,
+    written: Arc<AtomicU64>,
+}
+
+pub(super) fn temporary_prefix(token: u64, rank: usize) -> String {
+    format!("{TEMPORARY}{token:016x}-{rank}-")
+}
+
+impl Target {
+    /// The target of `rank` in the job with this token. Writing fails once the pool has stopped.
+    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, pool: &Arc<Pool>) -> Self {
+        Self { folder, prefix: temporary_prefix(token, rank), pool: Arc::clone(pool), written: Arc::default() }
+    }
+
+    /// Whether parts go to a folder.
+    pub fn is_folder(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    /// The bytes written so far.
+    pub fn written(&self) -> u64 {
+        self.written.load(Relaxed)
+    }
+
+    fn draft(&self, name: String) -> Draft {
+        let path = self.folder.as_ref().map(|folder| folder.join(format!("{}{name}", self.prefix)));
+        Draft { target: self.clone(), name, path, sum: Sum::default() }
+    }
+
+    /// Starts the file `name`.
+    pub fn file(&self, name: String) -> Result<PartFile> {
+        let draft = self.draft(name);
+        let file = match &draft.path {
+            Some(path) => File::create(path),
+            None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        };
+        Ok(PartFile { file: file.map_err(|cause| draft.failure(cause))?, draft, buffer: Vec::new() })
+    }
+
+    /// Starts the folder `name`.
+    pub fn folder(&self, name: String) -> Result<PartFolder> {
+        let draft = self.draft(name);
+        let path = draft.path.clone().expect("a folder of files is not asked of standard output");
+        fs::create_dir(&path).map_err(|cause| draft.failure(cause))?;
+        Ok(PartFolder { draft, path, file: None, files: 0 })
+    }
+}
+
+/// Something under its temporary name, which is removed unless it is finished.
+struct Draft {
+    target: Target,
+    name: String,
+    path: Option<PathBuf>,
+    sum: Sum,
+}
+
+impl Draft {
+    fn failure(&self, cause: io::Error) -> Error {
+        match &self.target.folder {
+            Some(folder) => Error::io("write in", folder, &cause),
+            None => Error::from(cause).at("cannot write to standard output"),
+        }
+    }
+
+    fn write(&mut self, file: &mut File, bytes: &[u8]) -> Result<()> {
+        self.target.pool.check()?;
+        self.sum.add(bytes);
+        self.target.written.fetch_add(bytes.len() as u64, Relaxed);
+        file.write_all(bytes).map_err(|cause| self.failure(cause))
+    }
+
+    /// A network file system may report a failed write only when the file is closed, which
+    /// dropping it would not tell.
+    fn close(&self, file: File) -> Result<()> {
+        use std::os::fd::IntoRawFd;
+        // SAFETY: the descriptor is open, and `into_raw_fd` leaves it with no other owner.
+        unsafe { rustix::io::try_close(file.into_raw_fd()) }.map_err(|cause| self.failure(cause.into()))
+    }
+
+    fn finish(mut self) -> FileSum {
+        self.path = None;
+        self.sum.finish(std::mem::take(&mut self.name))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        if let Some(path) = &self.path {
+            remove_temporary(path);
+        }
+    }
+}
+
+/// What cannot be removed now is removed by the next job in the folder.
+pub(super) fn remove_temporary(path: &Path) {
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// A file that is being written. It buffers, and keeps its checksum.
+pub struct PartFile {
+    draft: Draft,
+    file: File,
+    buffer: Vec<u8>,
+}
+
+impl PartFile {
+    /// Writes what is left, and returns the file's entry for the manifest.
+    pub fn finish(mut self) -> Result<FileSum> {
+        self.draft.write(&mut self.file, &self.buffer)?;
+        self.draft.close(self.file)?;
+        Ok(self.draft.finish())
+    }
+}
+
+impl Write for PartFile {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let size = bytes.len().min(WRITE_BYTES - self.buffer.len());
+        self.buffer.extend_from_slice(&bytes[..size]);
+        if self.buffer.len() == WRITE_BYTES {
+            self.draft.write(&mut self.file, &self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(size)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A part that is a folder of numbered files.
+pub struct PartFolder {
+    draft: Draft,
+    path: PathBuf,
+    file: Option<File>,
+    files: u64,
+}
+
+impl PartFolder {
+    /// The name of the file with this number, for a document of any name.
+    pub fn file_name(number: u64, label: &str, extension: &str) -> String {
+        let is_safe = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        let label: String = label.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
+        let label = label[..label.floor_char_boundary(160)].replace("..", "__");
+        format!("{number:06}-{}.{extension}", label.trim_end_matches('.'))
+    }
+
+    /// Starts the next file.
+    pub fn begin(&mut self, label: &str, extension: &str) -> Result<()> {
+        self.file.take().map_or(Ok(()), |file| self.draft.close(file))?;
+        let path = self.path.join(Self::file_name(self.files, label, extension));
+        self.file = Some(File::create(path).map_err(|cause| self.draft.failure(cause))?);
+        self.files += 1;
+        Ok(())
+    }
+
+    /// Adds to the last file.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.draft.write(self.file.as_mut().expect("a file has begun"), bytes)
+    }
+
+    /// Returns the folder's entry for the manifest.
+    pub fn finish(mut self) -> Result<FileSum> {
+        self.file.take().map_or(Ok(()), |file| self.draft.close(file))?;
+        Ok(self.draft.finish())
+    }
+}

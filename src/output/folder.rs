@@ -1,0 +1,227 @@
+//! Rank 0's hold on the result folder, from the claim to the manifest.
+//!
+//! A file is ours only if the manifest or the journal lists it. So a part goes into the journal
+//! before it gets its name, and leaves the journal only after it has been removed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::files::{TEMPORARY, files_of_part_folder, remove_temporary, temporary_prefix};
+use super::journal::{JOURNAL, Journal};
+use super::lock::{LOCK, Lock};
+use super::{Identity, MANIFEST, Manifest, Part, Written};
+use crate::base::{Error, Result, in_parallel};
+
+/// Whether a job has written, or is writing, to this folder.
+pub fn is_result_folder(folder: &Path) -> bool {
+    folder.join(JOURNAL).exists() || (folder.join(MANIFEST).exists() && Manifest::read(folder).is_ok())
+}
+
+/// A result folder that this process has locked. If it is dropped unfinished, it keeps the parts
+/// that a resume can use and nothing else.
+pub struct Folder {
+    path: PathBuf,
+    token: u64,
+    created: bool,
+    lock: Option<Lock>,
+    /// `None` until the folder is known to be ours to write, and once the manifest is written.
+    journal: Option<Journal>,
+    resumable: bool,
+    parts: Vec<Written>,
+}
+
+impl Folder {
+    /// Locks the folder, and checks the parts that an earlier launch of the same job left.
+    pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64, other_hosts: bool) -> Result<Self> {
+        let created = !path.exists();
+        if !created && !path.is_dir() {
+            return Err(Error::data(format!(
+                "{} is a file, and -o takes a folder. Choose another name",
+                path.display()
+            )));
+        }
+        fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
+        let resumable = identity.can_be_resumed();
+        let mut folder =
+            Self { path: path.to_owned(), token, created, lock: None, journal: None, resumable, parts: Vec::new() };
+        folder.lock = Some(Lock::take(path, token, other_hosts)?);
+        let (kept, stale) = folder.examine(identity, overwrite)?;
+        folder.begin(identity, kept, &stale).map_err(|cause| Error::io("write in", path, &cause))?;
+        Ok(folder)
+    }
+
+    /// The parts to keep and the parts to remove, if the job may write here.
+    fn examine(&self, identity: &Identity, overwrite: bool) -> Result<(Vec<Written>, Vec<Written>)> {
+        let shown = self.path.display();
+        let result = Manifest::read(&self.path).ok();
+        let (earlier, mut parts) =
+            Journal::read(&self.path).map_or((None, Vec::new()), |(job, parts)| (Some(job), parts));
+        let difference = earlier.as_ref().and_then(|earlier| identity.difference(earlier));
+        if result.is_some() && !overwrite {
+            return Err(Error::data(format!(
+                "{shown} already holds a result. Pass --overwrite to replace it, or choose another folder"
+            )));
+        }
+        if let Some(difference) = difference.as_ref().filter(|_| !overwrite && !parts.is_empty()) {
+            return Err(Error::data(format!(
+                "{shown} holds an unfinished job that this one cannot resume: {difference}. Pass --overwrite to start afresh, or choose another folder"
+            )));
+        }
+        let finished = result.iter().flat_map(|result| &result.parts);
+        parts.extend(finished.map(|part| Written::stale(part.clone())));
+        let mut ours: BTreeSet<OsString> =
+            parts.iter().flat_map(|written| written.part.files()).map(|file| file.name.clone().into()).collect();
+        ours.extend(
+            [Some(LOCK), Some(JOURNAL), result.as_ref().map(|_| MANIFEST)].into_iter().flatten().map(OsString::from),
+        );
+        self.refuse_others(&ours, overwrite, earlier.is_some())?;
+        if result.is_some() || difference.is_some() {
+            return Ok((Vec::new(), parts));
+        }
+        let sound =
+            in_parallel(&parts, |written| Ok(written.part.files().all(|file| file.verify(&self.path).is_ok())))?;
+        let (mut kept, mut stale) = (BTreeMap::new(), Vec::new());
+        for (written, sound) in parts.into_iter().zip(sound) {
+            if sound && written.partition.0 < identity.parts() {
+                kept.insert(written.partition, written);
+            } else {
+                stale.push(written);
+            }
+        }
+        stale.retain(|written| {
+            kept.get(&written.partition).is_none_or(|kept| kept.part.file.name != written.part.file.name)
+        });
+        Ok((kept.into_values().collect(), stale))
+    }
+
+    /// Files of others stop a job that was not asked to write beside them, and any job that might
+    /// write over them.
+    fn refuse_others(&self, ours: &BTreeSet<OsString>, overwrite: bool, resuming: bool) -> Result<()> {
+        let mut names = self.names().map_err(|cause| Error::io("read", &self.path, &cause))?;
+        names.retain(|name| !ours.contains(name) && !is_temporary(name));
+        names.sort();
+        let shown = self.path.display();
+        let in_the_way =
+            |name: &&OsString| *name == MANIFEST || name.to_string_lossy().trim_start_matches('_').starts_with("part-");
+        if let Some(name) = names.iter().find(in_the_way) {
+            return Err(Error::data(format!(
+                "{shown} holds {name:?}, which no result of tallygram's lists, and a result would write over it or be mixed with it. Move it, or choose another folder"
+            )));
+        }
+        match names.first().filter(|_| !overwrite && !resuming) {
+            Some(name) => Err(Error::data(format!(
+                "{shown} holds {name:?}, which tallygram did not write. Choose an empty folder, or pass --overwrite to write beside it"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, identity: &Identity, kept: Vec<Written>, stale: &[Written]) -> io::Result<()> {
+        self.remove_temporaries();
+        let temporary = self.temporary(0, JOURNAL);
+        if !stale.is_empty() {
+            let stale_parts = stale.iter().map(|written| Written::stale(written.part.clone()));
+            let listed: Vec<_> = kept.iter().cloned().chain(stale_parts).collect();
+            Journal::create(&self.path, &temporary, identity, &listed).inspect_err(|_| remove_temporary(&temporary))?;
+            remove(&self.path.join(MANIFEST))?;
+            stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
+        }
+        self.journal = Some(
+            Journal::create(&self.path, &temporary, identity, &kept).inspect_err(|_| remove_temporary(&temporary))?,
+        );
+        self.parts = kept;
+        Ok(())
+    }
+
+    /// The folder's path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The finished parts.
+    pub fn parts(&self) -> &[Written] {
+        &self.parts
+    }
+
+    fn temporary(&self, rank: usize, name: &str) -> PathBuf {
+        self.path.join(temporary_prefix(self.token, rank) + name)
+    }
+
+    /// Takes a part that `rank` has written into the result.
+    pub fn commit(&mut self, rank: usize, written: &Written) -> Result<()> {
+        let journal = self.journal.as_mut().expect("the folder is claimed");
+        let committed = journal.add(written).and_then(|()| {
+            self.parts.push(written.clone());
+            written
+                .part
+                .files()
+                .try_for_each(|file| fs::rename(self.temporary(rank, &file.name), self.path.join(&file.name)))
+        });
+        committed.map_err(|cause| Error::io("write in", &self.path, &cause))
+    }
+
+    /// Writes the manifest, which makes the result complete.
+    pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
+        let mut text = serde_json::to_vec_pretty(manifest).expect("a manifest is plain data");
+        text.push(b'\n');
+        self.remove_temporaries();
+        let temporary = self.temporary(0, MANIFEST);
+        let written = fs::write(&temporary, text).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
+        written.map_err(|cause| Error::io("write in", &self.path, &cause))?;
+        self.journal = None;
+        let _ = remove(&self.path.join(JOURNAL));
+        Ok(())
+    }
+
+    fn names(&self) -> io::Result<Vec<OsString>> {
+        fs::read_dir(&self.path)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    fn remove_temporaries(&self) {
+        for name in self.names().unwrap_or_default().iter().filter(|name| is_temporary(name)) {
+            remove_temporary(&self.path.join(name));
+        }
+    }
+
+    fn remove_part(&self, part: &Part) -> io::Result<()> {
+        for path in part.files().map(|file| self.path.join(&file.name)) {
+            if path.is_dir() {
+                files_of_part_folder(&path)?.iter().try_for_each(|file| remove(file))?;
+                fs::remove_dir(path)?;
+            } else {
+                remove(&path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if self.journal.take().is_some() {
+            self.remove_temporaries();
+            if (self.parts.is_empty() || !self.resumable)
+                && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok())
+            {
+                let _ = remove(&self.path.join(JOURNAL));
+            }
+        }
+        self.lock = None;
+        if self.created {
+            // This fails, as it should, unless the folder is empty.
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+fn is_temporary(name: &OsString) -> bool {
+    let token = name.to_str().and_then(|name| name.strip_prefix(TEMPORARY)?.split_once('-'));
+    token.is_some_and(|(token, _)| token.len() == 16 && u64::from_str_radix(token, 16).is_ok())
+}
+
+fn remove(file: &Path) -> io::Result<()> {
+    fs::remove_file(file).or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+}

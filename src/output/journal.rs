@@ -1,0 +1,115 @@
+//! What an unfinished job keeps for a resume: a line on the job, and a line for each finished part.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checksum, FORMAT_VERSION, OrderStats, Part};
+use crate::base::Totals;
+use crate::input::InputFile;
+use crate::sorted::Partition;
+
+pub(super) const JOURNAL: &str = "_unfinished.jsonl";
+
+/// All that decides the bytes of a job's parts. Parts of jobs that differ in this are never mixed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    version: String,
+    options: serde_json::Value,
+    parts: usize,
+    files: usize,
+    /// Of the path, size and time of each file. A stream has none, and cannot be resumed.
+    input: Option<Checksum>,
+}
+
+impl Identity {
+    /// The identity of a job that writes this many parts from these files.
+    pub fn new(options: &serde_json::Value, parts: usize, files: &[InputFile]) -> Self {
+        let input = files.iter().try_fold(0_u64, |before, file| {
+            let numbers = [before, file.size?, file.modified.0.cast_unsigned(), file.modified.1.cast_unsigned()];
+            Some(Checksum::of(&[numbers.map(u64::to_le_bytes).as_flattened(), file.name()].concat()).0)
+        });
+        let version = format!("{} format {FORMAT_VERSION}", env!("CARGO_PKG_VERSION"));
+        Self { version, options: options.clone(), parts, files: files.len(), input: input.map(Checksum) }
+    }
+
+    pub(super) fn parts(&self) -> usize {
+        self.parts
+    }
+
+    pub(super) fn can_be_resumed(&self) -> bool {
+        self.input.is_some()
+    }
+
+    /// Why this job cannot go on from `earlier`.
+    pub(super) fn difference(&self, earlier: &Self) -> Option<String> {
+        if self.version != earlier.version {
+            Some(format!("it was started by tallygram {}", earlier.version))
+        } else if let Some(change) = changed_option("", &earlier.options, &self.options) {
+            Some(format!("the options have changed ({change})"))
+        } else if !self.can_be_resumed() || !earlier.can_be_resumed() {
+            Some("standard input and pipes cannot be resumed".to_owned())
+        } else if (self.files, self.input) != (earlier.files, earlier.input) {
+            Some("the input has changed (a file's name, size or time)".to_owned())
+        } else {
+            (self.parts != earlier.parts).then(|| format!("the options have changed (it has {} parts)", earlier.parts))
+        }
+    }
+}
+
+fn changed_option(name: &str, earlier: &serde_json::Value, now: &serde_json::Value) -> Option<String> {
+    let inner = earlier
+        .as_object()
+        .and_then(|fields| fields.iter().find_map(|(name, value)| changed_option(name, value, &now[name])));
+    inner.or_else(|| (earlier != now).then(|| format!("{name} was {earlier} and is {now}")))
+}
+
+/// A finished part, and what it adds to the manifest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Written {
+    /// The part's partition.
+    pub partition: Partition,
+    /// Its files.
+    pub part: Part,
+    /// Its n-grams.
+    pub orders: Vec<OrderStats>,
+    /// The input that went into this part alone, where the job has no exchange.
+    pub totals: Totals,
+}
+
+impl Written {
+    /// A part that is ours to remove, and belongs to no partition of this job.
+    pub(super) fn stale(part: Part) -> Self {
+        Self { partition: Partition(usize::MAX), part, orders: Vec::new(), totals: Totals::default() }
+    }
+}
+
+pub(super) struct Journal(File);
+
+impl Journal {
+    /// Replaces the journal in one step, by way of `temporary`.
+    pub fn create(folder: &Path, temporary: &Path, identity: &Identity, parts: &[Written]) -> io::Result<Self> {
+        let mut journal = Self(File::create(temporary)?);
+        journal.add(identity)?;
+        parts.iter().try_for_each(|part| journal.add(part))?;
+        std::fs::rename(temporary, folder.join(JOURNAL))?;
+        Ok(journal)
+    }
+
+    pub fn add(&mut self, entry: &impl Serialize) -> io::Result<()> {
+        let mut line = serde_json::to_vec(entry)?;
+        line.push(b'\n');
+        self.0.write_all(&line)
+    }
+
+    /// The job in `folder`, and the parts that it says it finished. A crash may have cut a line.
+    pub fn read(folder: &Path) -> Option<(Identity, Vec<Written>)> {
+        let bytes = std::fs::read(folder.join(JOURNAL)).ok()?;
+        let mut lines = bytes.split(|&byte| byte == b'\n');
+        let identity = serde_json::from_slice(lines.next()?).ok()?;
+        let parts = lines.filter_map(|line| serde_json::from_slice::<Written>(line).ok());
+        Some((identity, parts.filter(|written| written.part.files().all(|file| file.has_our_name())).collect()))
+    }
+}

@@ -1,0 +1,176 @@
+//! `_manifest.json`, which exists if and only if the result is complete.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::FileSum;
+use super::journal::JOURNAL;
+use crate::base::{Error, Result, Totals};
+use crate::sorted::Partition;
+
+/// The manifest's file name.
+pub const MANIFEST: &str = "_manifest.json";
+
+/// The version of the result folder and of every format in it.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What a result holds, and how it was made.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    /// See [`FORMAT_VERSION`].
+    pub format_version: u32,
+    /// The version of the program that wrote the result.
+    pub tallygram: String,
+    /// The job's options: all that bears on the bytes of the parts.
+    pub options: serde_json::Value,
+    /// What was read.
+    pub input: Totals,
+    /// The n-grams of each order that has any.
+    pub orders: Vec<OrderStats>,
+    /// The parts, by partition.
+    pub parts: Vec<Part>,
+    /// The wall time of the launch that finished the result.
+    pub seconds: f64,
+    /// How often that launch read the input.
+    pub passes: usize,
+    /// How many parts it kept from earlier launches.
+    pub resumed_parts: usize,
+    /// What each of its ranks did.
+    pub ranks: Vec<RankReport>,
+}
+
+/// The n-grams of one order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OrderStats {
+    /// The order.
+    pub n: usize,
+    /// How many lines there are.
+    pub distinct: u64,
+    /// The sum of their counts.
+    pub total: u64,
+    /// How many have a count of 1.
+    pub once: u64,
+}
+
+impl OrderStats {
+    /// Adds `more` to `all`, which stays sorted by order.
+    pub fn add_all(all: &mut Vec<Self>, more: &[Self]) {
+        for more in more {
+            match all.binary_search_by_key(&more.n, |stats| stats.n) {
+                Err(place) => all.insert(place, *more),
+                Ok(place) => {
+                    all[place].distinct += more.distinct;
+                    all[place].total = all[place].total.saturating_add(more.total);
+                    all[place].once += more.once;
+                }
+            }
+        }
+    }
+}
+
+/// The file of one partition, and the files that index it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The part itself.
+    pub file: FileSum,
+    /// Its indexes, whose names start with `_`.
+    pub indexes: Vec<FileSum>,
+}
+
+impl Part {
+    /// The part's indexes, and then the part.
+    pub fn files(&self) -> impl Iterator<Item = &FileSum> {
+        self.indexes.iter().chain([&self.file])
+    }
+}
+
+/// The name of a partition's part, without an extension.
+pub fn part_name(partition: Partition) -> String {
+    format!("part-{:05}", partition.0)
+}
+
+/// What one rank did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RankReport {
+    /// The rank's number.
+    pub rank: usize,
+    /// The name of its host.
+    pub host: String,
+    /// Why it was given up, if it was. Others then did its work again.
+    pub lost: Option<String>,
+    /// Its threads for computing.
+    pub threads: usize,
+    /// The tasks that it read.
+    pub tasks: u64,
+    /// The parts that it wrote.
+    pub parts: u64,
+    /// The time that a thread spent reading and counting, on average.
+    pub map_seconds: f64,
+    /// The time that a thread spent waiting for runs, on average.
+    pub exchange_seconds: f64,
+    /// The time that a thread spent merging and writing, on average.
+    pub reduce_seconds: f64,
+    /// The processor time of the whole process during the job.
+    pub cpu_seconds: f64,
+    /// The bytes sent to other ranks.
+    pub bytes_sent: u64,
+    /// The bytes written to spill files.
+    pub bytes_spilled: u64,
+    /// The budget, in bytes.
+    pub memory_budget: u64,
+    /// The most memory that the process had resident, in bytes.
+    pub peak_memory: u64,
+}
+
+impl Manifest {
+    /// Reads the manifest of the result in `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+        let (path, shown) = (folder.join(MANIFEST), folder.display());
+        let bytes = std::fs::read(&path).map_err(|cause| {
+            Error::data(if folder.join(JOURNAL).exists() {
+                format!("{shown} is not complete: it has no {MANIFEST}. Run the command that started it again to finish it")
+            } else if folder.exists() && !path.exists() {
+                format!("{shown} is not a complete result: it has no {MANIFEST}. Name a folder that `tallygram count -o` wrote")
+            } else {
+                Error::io("read", if folder.exists() { &path } else { folder }, &cause).to_string()
+            })
+        })?;
+        let newer = |version| {
+            Error::data(format!(
+                "{shown} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one"
+            ))
+        };
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::data(format!("{} is damaged ({cause}). Restore it, or count again", path.display()))
+        };
+        match serde_json::from_slice::<Self>(&bytes) {
+            Ok(manifest) if manifest.format_version > FORMAT_VERSION => Err(newer(manifest.format_version)),
+            Ok(manifest)
+                if manifest.parts.is_empty()
+                    || !manifest.parts.iter().flat_map(Part::files).all(FileSum::has_our_name) =>
+            {
+                Err(damaged(&"its parts are not ours"))
+            }
+            Ok(manifest) => Ok(manifest),
+            Err(cause) => Err(match serde_json::from_slice(&bytes) {
+                Ok(Version { format_version }) if format_version > FORMAT_VERSION => newer(format_version),
+                _ => damaged(&cause),
+            }),
+        }
+    }
+
+    /// The size of all parts.
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().map(|part| part.file.bytes).sum()
+    }
+
+    /// The number of lines in all parts.
+    pub fn distinct(&self) -> u64 {
+        self.orders.iter().map(|order| order.distinct).sum()
+    }
+}

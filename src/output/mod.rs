@@ -1,0 +1,21 @@
+//! The result folder: its lock, parts that appear whole or not at all, the manifest, and resume.
+
+mod files;
+mod folder;
+mod journal;
+mod lock;
+mod manifest;
+
+pub use files::{Checksum, FileSum, PartFile, PartFolder, Target};
+pub use folder::{Folder, is_result_folder};
+pub use journal::{Identity, Written};
+pub use lock::check_token;
+pub use manifest::{FORMAT_VERSION, MANIFEST, Manifest, OrderStats, Part, RankReport, part_name};
+
+use std::path::Path;
+
+/// The bytes that can still be written in `folder`, if the system says.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let stats = rustix::fs::statvfs(folder).ok().filter(|stats| stats.f_blocks > 0)?;
+    Some(stats.f_bavail.saturating_mul(stats.f_frsize))
+}

@@ -1,0 +1,139 @@
+//! The whole key of the current record, for those who read or write keys as text.
+
+use super::{MAX_DEPTH, Sink, Tally, Word};
+use crate::base::{Error, Result};
+
+/// The words of a key, each followed by a space, after a prefix that may be empty.
+pub struct Key {
+    text: Vec<u8>,
+    /// Where the prefix ends, and then where each word's space does.
+    ends: Box<[usize; MAX_DEPTH + 1]>,
+    depth: usize,
+    /// How many of the words have been passed on by [`Key::send`].
+    sent: usize,
+}
+
+impl Default for Key {
+    fn default() -> Self {
+        Self { text: vec![0; 4 * Self::PADDING], ends: Box::new([0; _]), depth: 0, sent: 0 }
+    }
+}
+
+impl Key {
+    /// How many bytes can be read beyond the end of [`Key::padded`].
+    pub const PADDING: usize = 64;
+
+    /// Empties the key, and gives it a prefix.
+    pub fn restart(&mut self, prefix: &[u8]) {
+        self.text.splice(..0, std::iter::repeat_n(0, (prefix.len() + Self::PADDING).saturating_sub(self.text.len())));
+        self.text[..prefix.len()].copy_from_slice(prefix);
+        (self.ends[0], self.depth, self.sent) = (prefix.len(), 0, 0);
+    }
+
+    /// Moves to the key of a record.
+    #[inline(always)]
+    pub fn set(&mut self, depth: usize, word: Word<'_>) {
+        let start = self.ends[depth - 1];
+        let end = start + word.size() + 1;
+        match (word.block(), self.text.get_mut(start..start + Word::BLOCK + 1 + Self::PADDING)) {
+            (Some(block), Some(room)) => {
+                room[..Word::BLOCK].copy_from_slice(block);
+                room[word.size()] = b' ';
+            }
+            _ => self.put_slowly(start, word.bytes()),
+        }
+        self.ends[depth] = end;
+        self.depth = depth;
+        self.sent = self.sent.min(depth - 1);
+    }
+
+    #[inline(never)]
+    fn put_slowly(&mut self, start: usize, word: &[u8]) {
+        let end = start + word.len();
+        self.text.resize(self.text.len().max(end + 2 * Self::PADDING), 0);
+        self.text[start..end].copy_from_slice(word);
+        self.text[end] = b' ';
+    }
+
+    /// Moves to a later key, given as words with one space between them.
+    #[inline]
+    pub fn set_text(&mut self, text: Word<'_>) -> Result<()> {
+        let shared = self.ends[0] + common_prefix(&self.text[self.ends[0]..], text);
+        let mut depth = self.depth;
+        while self.ends[depth] > shared {
+            depth -= 1;
+        }
+        let mut rest = text.after(self.ends[depth] - self.ends[0]);
+        while depth < MAX_DEPTH {
+            depth += 1;
+            let Some(size) = rest.find(b' ') else {
+                self.set(depth, rest);
+                return Ok(());
+            };
+            self.set(depth, rest.before(size));
+            rest = rest.after(size + 1);
+        }
+        Err(Error::data(format!("an n-gram has more than {MAX_DEPTH} words, which is the limit")))
+    }
+
+    /// The number of words.
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The word at `depth`, from 1.
+    #[inline(always)]
+    pub fn word(&self, depth: usize) -> Word<'_> {
+        Word::within(&self.text[self.ends[depth - 1]..], self.ends[depth] - self.ends[depth - 1] - 1)
+    }
+
+    /// The words, with one space between them.
+    #[inline(always)]
+    pub fn words(&self) -> Word<'_> {
+        Word::within(&self.text[self.ends[0]..], self.ends[self.depth] - self.ends[0] - 1)
+    }
+
+    /// Bytes that start with the prefix and the words, and how many those are.
+    #[inline(always)]
+    pub fn padded(&self) -> (&[u8], usize) {
+        (&self.text, self.ends[self.depth] - 1)
+    }
+
+    /// How many words the key shares with the one that was sent last.
+    #[inline(always)]
+    pub fn sent(&self) -> usize {
+        self.sent
+    }
+
+    /// Makes the next [`Key::send`] take just this many words as known.
+    pub fn set_sent(&mut self, words: usize) {
+        self.sent = words;
+    }
+
+    /// Passes the key on, after a silent record for each prefix that `sink` has not had.
+    #[inline(always)]
+    pub fn send(&mut self, tally: Tally, sink: &mut impl Sink) -> Result<()> {
+        for depth in self.sent + 1..self.depth {
+            sink.push(depth, self.word(depth), Tally::SILENT)?;
+        }
+        self.sent = self.depth;
+        sink.push(self.depth, self.word(self.depth), tally)
+    }
+}
+
+/// How many bytes two texts start with in common. `padded` is longer than any match that counts.
+#[inline(always)]
+fn common_prefix(padded: &[u8], text: Word<'_>) -> usize {
+    let mut at = 0;
+    while at < text.size()
+        && let (Some(a), Some(b)) = (padded[at..].first_chunk(), text.after(at).any_block())
+    {
+        match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
+            0 => at += Word::BLOCK,
+            bits => return text.size().min(at + bits.trailing_zeros() as usize / 8),
+        }
+    }
+    let at = at.min(text.size());
+    at + padded[at..].iter().zip(&text.bytes()[at..]).take_while(|(a, b)| a == b).count()
+}

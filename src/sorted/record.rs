@@ -1,0 +1,129 @@
+//! The record of a run, and the trait of whatever takes records in.
+
+use std::ops::AddAssign;
+
+use wide::u8x16;
+
+use crate::base::Result;
+
+/// The most words in a key.
+pub const MAX_DEPTH: usize = 2047;
+
+/// The most bytes in a word.
+pub const MAX_WORD_BYTES: usize = 1 << 20;
+
+/// What is known of a key. Tallies of the same key add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// How often the key occurs.
+    pub count: u64,
+    /// How many of those occurrences are not the first in their document. It is 0 wherever
+    /// documents are not followed, and nearly everywhere else, so it is seldom stored.
+    pub repeats: u64,
+}
+
+impl Tally {
+    /// The tally of a record that only leads to longer keys.
+    pub const SILENT: Self = Self::of(0);
+
+    /// A count with no repeats.
+    #[inline(always)]
+    pub const fn of(count: u64) -> Self {
+        Self { count, repeats: 0 }
+    }
+
+    /// How many documents hold the key.
+    #[inline(always)]
+    pub const fn documents(self) -> u64 {
+        self.count.saturating_sub(self.repeats)
+    }
+}
+
+impl AddAssign for Tally {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        // The largest count stands for an overflow, which whoever writes a result refuses.
+        self.count = self.count.saturating_add(other.count);
+        self.repeats = self.repeats.saturating_add(other.repeats);
+    }
+}
+
+/// A word or any other bytes, lent with whatever follows it in memory so that it can be moved as one 16-byte block.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    from_start: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Word<'a> {
+    /// The size of the block in which a short word is moved.
+    pub const BLOCK: usize = 16;
+
+    /// The first `len` bytes of `from_start`.
+    #[inline(always)]
+    pub fn within(from_start: &'a [u8], len: usize) -> Self {
+        Self { from_start, len }
+    }
+
+    /// The word's bytes.
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.from_start[..self.len]
+    }
+
+    /// The number of bytes in the word.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        self.len
+    }
+
+    /// A block that starts with the word, if the word is short enough and can be read as one.
+    #[inline(always)]
+    pub fn block(self) -> Option<&'a [u8; Word::BLOCK]> {
+        self.any_block().filter(|_| self.len <= Self::BLOCK)
+    }
+
+    #[inline(always)]
+    pub(super) fn any_block(self) -> Option<&'a [u8; Word::BLOCK]> {
+        self.from_start.first_chunk()
+    }
+
+    /// The first `size` bytes.
+    #[inline(always)]
+    pub fn before(self, size: usize) -> Self {
+        Self::within(self.from_start, size)
+    }
+
+    /// All but the first `size` bytes.
+    #[inline(always)]
+    pub fn after(self, size: usize) -> Self {
+        Self::within(&self.from_start[size..], self.len - size)
+    }
+
+    /// Where `byte` first is.
+    #[inline(always)]
+    pub fn find(self, byte: u8) -> Option<usize> {
+        let Some(&block) = self.block() else { return memchr::memchr(byte, self.bytes()) };
+        let found = u8x16::from_array(block).simd_eq(u8x16::splat(byte)).to_bitmask();
+        Some(found.trailing_zeros() as usize).filter(|&at| at < self.len)
+    }
+}
+
+impl<'a> From<&'a [u8]> for Word<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self::within(bytes, bytes.len())
+    }
+}
+
+/// Takes in the records of a run, in order.
+pub trait Sink {
+    /// Takes the key made of the first `depth - 1` words of the key before, and `word`.
+    fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()>;
+}
+
+impl<F: FnMut(usize, Word<'_>, Tally) -> Result<()>> Sink for F {
+    #[inline(always)]
+    fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
+        self(depth, word, tally)
+    }
+}

@@ -1,0 +1,198 @@
+//! Where runs are kept: in memory while the budget lasts, and then in spill files.
+//!
+//! A spill file has no name, so the system removes it however the process ends.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use super::Run;
+use crate::base::{Error, ErrorKind, Pages, Result, index};
+
+const LARGEST_PAGE: usize = 2 << 20;
+
+/// What the spaces of one rank share: the spill folder, and the signal to stop.
+pub struct Pool {
+    folder: PathBuf,
+    spilled: AtomicU64,
+    stopped: AtomicBool,
+}
+
+impl Pool {
+    /// A pool that spills into `folder`.
+    pub fn new(folder: PathBuf) -> Arc<Self> {
+        Arc::new(Self { folder, spilled: AtomicU64::new(0), stopped: AtomicBool::new(false) })
+    }
+
+    /// The spill folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// How many bytes have been spilled.
+    pub fn spilled(&self) -> u64 {
+        self.spilled.load(Relaxed)
+    }
+
+    /// Makes every later [`Pool::check`] fail, and so every write.
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    /// Fails once the pool has been stopped.
+    pub fn check(&self) -> Result<()> {
+        match self.stopped.load(Relaxed) {
+            true => Err(Error::new(ErrorKind::Elsewhere, "the job has stopped")),
+            false => Ok(()),
+        }
+    }
+
+    /// Creates a spill file.
+    pub fn create_file(&self) -> Result<File> {
+        tempfile::tempfile_in(&self.folder).map_err(|cause| self.failure(&cause))
+    }
+
+    fn failure(&self, cause: &io::Error) -> Error {
+        let error = Error::io("use spill files in", &self.folder, cause);
+        Error::new(ErrorKind::Host, format!("{error} (--tmp chooses the folder)"))
+    }
+}
+
+/// An allowance of memory, backed by a pool's spill files. Clones share the allowance.
+#[derive(Clone)]
+pub struct Space {
+    pool: Arc<Pool>,
+    free: Arc<AtomicUsize>,
+}
+
+impl Space {
+    /// An allowance of `memory` bytes.
+    pub fn new(pool: &Arc<Pool>, memory: usize) -> Self {
+        Self { pool: Arc::clone(pool), free: Arc::new(AtomicUsize::new(memory)) }
+    }
+
+    /// How much of the allowance is left.
+    pub fn free(&self) -> usize {
+        self.free.load(Relaxed)
+    }
+
+    fn reserve(&self, bytes: usize) -> Option<Reservation> {
+        self.free.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(bytes)).ok()?;
+        Some(Reservation { free: Arc::clone(&self.free), bytes })
+    }
+}
+
+pub(super) struct Reservation {
+    free: Arc<AtomicUsize>,
+    bytes: usize,
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.free.fetch_add(self.bytes, Relaxed);
+    }
+}
+
+pub(super) enum Backing {
+    Memory { bytes: Box<dyn std::ops::Deref<Target = [u8]> + Send + Sync>, _reservation: Reservation },
+    File { file: File, pool: Arc<Pool> },
+}
+
+impl Backing {
+    pub(super) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
+        match self {
+            Self::Memory { bytes, .. } => {
+                buffer.copy_from_slice(&bytes[index(offset)..][..buffer.len()]);
+                Ok(())
+            }
+            Self::File { file, pool } => file.read_exact_at(buffer, offset).map_err(|cause| pool.failure(&cause)),
+        }
+    }
+}
+
+/// Turns the bytes written to it into runs. All that one spool spills goes into one file.
+pub struct Spool {
+    space: Space,
+    run: Run,
+    page: Option<(Pages<u8>, Reservation)>,
+    file: Option<Arc<Backing>>,
+    file_size: u64,
+}
+
+impl Spool {
+    /// A spool that draws on `space`.
+    pub fn new(space: Space) -> Self {
+        Self { space, run: Run::default(), page: None, file: None, file_size: 0 }
+    }
+
+    /// Takes all that was written since the last call, in which no word is over `longest_word`.
+    pub fn take(&mut self, longest_word: usize) -> Run {
+        self.close_page();
+        self.run.set_longest_word(longest_word);
+        std::mem::take(&mut self.run)
+    }
+
+    /// Writes `bytes`, with no copy if they may stay in memory.
+    pub fn adopt(&mut self, bytes: Vec<u8>) -> Result<()> {
+        self.close_page();
+        match self.space.reserve(bytes.capacity()) {
+            Some(reservation) => self.keep(Box::new(bytes), reservation),
+            None => self.spill(&bytes)?,
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, bytes: Box<dyn std::ops::Deref<Target = [u8]> + Send + Sync>, reservation: Reservation) {
+        let size = bytes.len() as u64;
+        self.run.push(&Arc::new(Backing::Memory { bytes, _reservation: reservation }), 0..size);
+    }
+
+    fn close_page(&mut self) {
+        if let Some((page, reservation)) = self.page.take() {
+            self.keep(Box::new(page), reservation);
+        }
+    }
+
+    fn spill(&mut self, bytes: &[u8]) -> Result<()> {
+        let pool = &self.space.pool;
+        let backing = match &mut self.file {
+            Some(backing) => backing,
+            none => none.insert(Arc::new(Backing::File { file: pool.create_file()?, pool: Arc::clone(pool) })),
+        };
+        let Backing::File { file, .. } = &**backing else { unreachable!("a spool's file is a file") };
+        file.write_all_at(bytes, self.file_size).map_err(|cause| pool.failure(&cause))?;
+        let end = self.file_size + bytes.len() as u64;
+        self.run.push(backing, self.file_size..end);
+        self.file_size = end;
+        pool.spilled.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(())
+    }
+}
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.space.pool.check()?;
+        if self.page.is_none() && !bytes.is_empty() {
+            // Pages grow with the run, so that a small run wastes little.
+            let size = (index(self.run.size()) * 4).max(bytes.len()).next_multiple_of(4096).min(LARGEST_PAGE);
+            self.page = self.space.reserve(size).map(|reservation| (Pages::with_capacity(size), reservation));
+        }
+        let Some((page, reservation)) = &mut self.page else {
+            self.spill(bytes)?;
+            return Ok(bytes.len());
+        };
+        let size = bytes.len().min(reservation.bytes - page.len());
+        page.extend_from_slice(&bytes[..size]);
+        if page.len() == reservation.bytes {
+            self.close_page();
+        }
+        Ok(size)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

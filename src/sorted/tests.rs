@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+
+use super::*;
+
+type Keys = BTreeMap<Vec<Vec<u8>>, Tally>;
+
+/// Keys with all their prefixes, from words that tie in every way that a place can.
+fn random_keys(rng: &mut fastrand::Rng) -> Keys {
+    let mut keys = Keys::new();
+    for _ in 0..rng.usize(..40) {
+        let mut key = Vec::new();
+        for _ in 0..rng.usize(1..12) {
+            let mut word = vec![b'x'; rng.choice([0, 0, 0, 10, 11, 12, 15, 126, 3000]).unwrap()];
+            word.extend((0..rng.usize(..3)).map(|_| rng.choice([0, b'x', 255]).unwrap()));
+            key.push(word);
+            let count = rng.choice([0, 1, 1, 1, 13, 14, 1 << 40]).unwrap();
+            keys.insert(key.clone(), Tally { count, repeats: if rng.u8(..8) == 0 { count / 2 } else { 0 } });
+        }
+    }
+    keys
+}
+
+fn write(keys: &Keys, sink: &mut impl Sink) -> crate::Result<()> {
+    keys.iter().try_for_each(|(key, &tally)| sink.push(key.len(), key[key.len() - 1][..].into(), tally))
+}
+
+#[test]
+fn merged_runs_are_the_sorted_sum_whatever_the_memory() {
+    for seed in 0..150 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let space = Space::new(&Pool::new(std::env::temp_dir()), rng.choice([0, 20_000, 1 << 30]).unwrap());
+        let memory = rng.choice([0, 50_000, 1 << 20]).unwrap();
+        let shelf = Shelf::new(space.clone(), 1, memory, 1);
+        let mut spool = Spool::new(space.clone());
+        let mut expected = Keys::new();
+        for _ in 0..rng.usize(..40) {
+            let keys = random_keys(&mut rng);
+            shelf.add(&mut spool, |_, out| write(&keys, out)).unwrap();
+            for (key, tally) in keys {
+                *expected.entry(key).or_default() += tally;
+            }
+        }
+        let (mut key, mut merged) = (Vec::new(), Vec::new());
+        let mut sink = |depth: usize, word: Word<'_>, tally| {
+            key.truncate(depth - 1);
+            key.push(word.bytes().to_vec());
+            merged.push((key.clone(), tally));
+            Ok(())
+        };
+        merge_runs(shelf.runs(Partition(0)), Vec::new(), memory, &space, &mut sink).unwrap();
+        assert!(merged == Vec::from_iter(expected), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_run_that_is_cut_inside_a_record_is_an_error() {
+    let mut encoder = Encoder::new(Vec::new());
+    encoder.push(1, b"word"[..].into(), Tally::of(1000)).unwrap();
+    let bytes = encoder.finish().unwrap();
+    for end in 1..bytes.len() {
+        assert!(Cursor::new(&bytes[..end], 0).advance().is_err(), "cut at {end}");
+    }
+}
+
+#[test]
+fn memory_comes_back_when_its_runs_are_dropped() {
+    let space = Space::new(&Pool::new(std::env::temp_dir()), 10_000);
+    let mut spool = Spool::new(space.clone());
+    spool.adopt(vec![0; 6000]).unwrap();
+    spool.adopt(vec![0; 6000]).unwrap();
+    let run = spool.take(0);
+    assert_eq!((run.size(), space.free()), (12_000, 4000));
+    drop(run);
+    assert_eq!(space.free(), 10_000);
+}

@@ -1,0 +1,201 @@
+//! A batch of tokens: word ids, with [`END`] after each sentence.
+
+use super::{CLOSING_MARKER, END, OPENING_MARKER, Vocabulary, WordId};
+use crate::base::{Error, Pages, Result, grouped};
+
+/// The most words in a sentence, where the orders have no bound.
+pub const MAX_SENTENCE_WORDS: usize = 2000;
+
+/// Tokens that are ready to be counted.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    /// The words, among other strings.
+    pub vocabulary: &'a Vocabulary,
+    /// The tokens.
+    pub tokens: &'a [WordId],
+    /// How many of the tokens belong to this batch. The others are the last words of an unfinished
+    /// sentence, and will be the first of the next batch.
+    pub own: usize,
+}
+
+impl Batch<'_> {
+    /// The tokens before `position`, which is the start of a sentence, and the rest.
+    pub fn split_at(self, position: usize) -> (Self, Self) {
+        let (before, after) = self.tokens.split_at(position);
+        (Self { tokens: before, own: position, ..self }, Self { tokens: after, own: self.own - position, ..self })
+    }
+}
+
+/// What fills a batch.
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    /// The number of tokens.
+    pub tokens: usize,
+    /// The number of distinct strings.
+    pub strings: usize,
+    long_bytes: usize,
+}
+
+impl Capacity {
+    /// Room for what a batch takes in before it notices that it is full.
+    pub const SLACK: usize = 8192;
+
+    /// The batch that can be split and counted in `memory` bytes, and is no larger than
+    /// `input_bytes` of text can fill.
+    pub fn new(memory: usize, input_bytes: usize) -> Self {
+        // What a token and a string cost, here and in the kernel.
+        const TOKEN_BYTES: usize = 20;
+        const STRING_BYTES: usize = 88;
+        // Larger batches fall out of the processor's cache, and are slower.
+        const MOST_TOKENS: usize = 1_400_000;
+        let tokens = (memory / 2 / TOKEN_BYTES).min(input_bytes.saturating_add(1 << 16)).clamp(256, MOST_TOKENS);
+        let strings = (memory / 5 * 2 / STRING_BYTES).clamp(256, tokens);
+        Self { tokens, strings, long_bytes: (memory / 20).max(4096) }
+    }
+}
+
+/// The batch that is being filled.
+pub struct OpenBatch {
+    pub vocabulary: Vocabulary,
+    tokens: Pages<WordId>,
+    markers: bool,
+    /// The longest n-gram that will be counted.
+    longest: usize,
+    capacity: Capacity,
+    /// The capacity, on top of what came over from the batch before.
+    full_at: Capacity,
+    /// How many tokens the finished sentences have.
+    finished: usize,
+    /// Where the open sentence's words start. It wraps below zero if that was in an earlier batch.
+    words_start: usize,
+    pub sentences: u64,
+    pub words: u64,
+}
+
+const OPENING: WordId = 1;
+const CLOSING: WordId = 2;
+
+impl OpenBatch {
+    pub fn new(markers: bool, longest: usize, capacity: Capacity) -> Self {
+        let mut batch = Self {
+            vocabulary: Vocabulary::with_capacity(capacity.strings + Capacity::SLACK),
+            tokens: Pages::with_capacity(capacity.tokens + Capacity::SLACK),
+            markers,
+            longest,
+            capacity,
+            full_at: capacity,
+            finished: 0,
+            words_start: 0,
+            sentences: 0,
+            words: 0,
+        };
+        batch.forget();
+        batch.open_sentence();
+        batch
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, id: WordId) {
+        self.tokens.push(id);
+    }
+
+    pub fn is_marker(&self, id: WordId) -> bool {
+        self.markers && id <= CLOSING
+    }
+
+    pub fn finished(&self) -> usize {
+        self.finished
+    }
+
+    /// Whether the batch has reached `share` eighths of its capacity.
+    #[inline(always)]
+    pub fn has_reached(&self, eighths: usize) -> bool {
+        self.tokens.len() * 8 >= self.full_at.tokens * eighths
+            || self.vocabulary.ids() * 8 >= self.full_at.strings * eighths
+            || self.vocabulary.long_bytes() * 8 >= self.full_at.long_bytes * eighths
+    }
+
+    #[inline(always)]
+    fn open_words(&self) -> usize {
+        self.tokens.len().wrapping_sub(self.words_start)
+    }
+
+    #[inline(always)]
+    fn open_sentence(&mut self) {
+        self.finished = self.tokens.len();
+        if self.markers {
+            self.push(OPENING);
+        }
+        self.words_start = self.tokens.len();
+    }
+
+    /// Ends the open sentence, if it has any words.
+    #[inline]
+    pub fn end_sentence(&mut self) -> Result<()> {
+        let words = self.open_words();
+        if words > 0 {
+            self.check_length()?;
+            if self.markers {
+                self.push(CLOSING);
+            }
+            self.push(END);
+            self.open_sentence();
+            self.sentences += 1;
+            self.words += words as u64;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn check_length(&self) -> Result<()> {
+        if self.open_words().min(self.longest) <= MAX_SENTENCE_WORDS {
+            return Ok(());
+        }
+        let limit = grouped(MAX_SENTENCE_WORDS as u64);
+        Err(Error::data(format!(
+            "a sentence has more than {limit} words, and its full model would grow with the cube of that. \
+             Bound the orders (such as -n 1-5, and at most {limit}), or break the line"
+        )))
+    }
+
+    /// Whether the next batch starts a vocabulary of its own. Otherwise it need not learn the
+    /// common pieces again.
+    pub fn forgets(&self) -> bool {
+        self.vocabulary.ids() * 2 >= self.capacity.strings
+            || self.vocabulary.long_bytes() * 2 >= self.capacity.long_bytes
+    }
+
+    /// Calls `take` with the batch, and starts the next with the words that both need.
+    pub fn drain(&mut self, take: impl FnOnce(Batch<'_>) -> Result<()>) -> Result<()> {
+        let (open, words) = (self.tokens.len() - self.finished, self.open_words());
+        let own = self.tokens.len() - if words == 0 { open } else { open.min(self.longest - 1) };
+        take(Batch { vocabulary: &self.vocabulary, tokens: &self.tokens, own })?;
+        let carried: Vec<_> = self.tokens[own..].iter().map(|&id| self.vocabulary.word(id).bytes().to_vec()).collect();
+        let forgets = self.forgets();
+        if forgets {
+            self.forget();
+        }
+        self.tokens.set_len(0);
+        for word in carried {
+            let id = self.vocabulary.intern(word[..].into());
+            self.push(id);
+        }
+        self.finished = 0;
+        self.words_start = self.tokens.len().wrapping_sub(words);
+        self.full_at.tokens = self.capacity.tokens + self.tokens.len();
+        if forgets {
+            self.full_at.strings = self.capacity.strings + self.vocabulary.ids();
+            self.full_at.long_bytes = self.capacity.long_bytes + self.vocabulary.long_bytes();
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self) {
+        self.vocabulary.clear();
+        if self.markers {
+            for marker in [OPENING_MARKER, CLOSING_MARKER] {
+                self.vocabulary.intern(marker.as_bytes().into());
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! A document to sentences of words.
+//!
+//! Text is cut into *pieces* at ASCII spaces and control characters, with vector instructions.
+//! Unicode's rules are asked about each distinct piece once in a batch, and about sentence ends
+//! only after a piece that ends in a terminator.
+
+mod abbreviations;
+mod batch;
+mod pieces;
+mod sentences;
+mod splitter;
+mod tokenizer;
+mod vocabulary;
+mod words;
+
+pub use abbreviations::read_abbreviations;
+pub use batch::{Batch, Capacity, MAX_SENTENCE_WORDS};
+pub use tokenizer::{Fault, Tokenizer};
+pub use vocabulary::{END, Slot, Vocabulary, WordId};
+
+use serde::{Deserialize, Serialize};
+
+/// The word before each sentence, under [`TextOptions::markers`].
+pub const OPENING_MARKER: &str = "<s>";
+/// The word after each sentence, under [`TextOptions::markers`].
+pub const CLOSING_MARKER: &str = "</s>";
+
+/// How text is split. The default is Unicode's rules, with case kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextOptions {
+    /// The text is one sentence a line, and words are what stands between ASCII spaces.
+    pub pretokenized: bool,
+    /// Words are put in lower case.
+    pub lowercase: bool,
+    /// Each sentence stands between `<s>` and `</s>`.
+    pub markers: bool,
+    /// Only a blank line, and not each line end, ends a sentence.
+    pub unwrap: bool,
+    /// Abbreviations beyond the English ones, each without its last full stop.
+    pub abbreviations: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,35 @@
+//! Finds the bytes that separate pieces: ASCII spaces and control characters.
+
+use wide::u8x16;
+
+/// How many bytes are looked at in one step.
+pub const STEP: usize = 64;
+
+#[inline(always)]
+pub fn is_separator(byte: u8) -> bool {
+    byte <= b' ' || byte == 0x7F
+}
+
+#[inline(always)]
+pub fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// A bit for each separator among the first [`STEP`] bytes.
+#[inline(always)]
+pub fn separators(text: &[u8]) -> u64 {
+    let Some(step) = text.first_chunk::<STEP>() else {
+        return text.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(is_separator(byte)));
+    };
+    step.as_chunks().0.iter().rev().fold(0, |bits, &block| {
+        let block = u8x16::from_array(block);
+        let found = block.min(u8x16::splat(b' ')).simd_eq(block) | block.simd_eq(u8x16::splat(0x7F));
+        bits << 16 | u64::from(found.to_bitmask())
+    })
+}
+
+/// Whether `text`, which starts with a line end, goes on with a blank line.
+pub fn blank_line_follows(text: &[u8]) -> bool {
+    let rest = text.strip_prefix(b"\r\n").unwrap_or(&text[1..]);
+    rest.iter().find(|&&byte| !is_separator(byte) || is_line_end(byte)).is_some_and(|&byte| is_line_end(byte))
+}

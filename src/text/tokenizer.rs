@@ -1,0 +1,224 @@
+//! The loop that turns text into batches, and remembers what each piece means.
+
+use std::ops::Range;
+
+use super::batch::OpenBatch;
+use super::pieces::{STEP, blank_line_follows, is_line_end, separators};
+use super::sentences::LOOKAHEAD;
+use super::splitter::{Ending, Splitter, WINDOW, confirms_plain_end, too_long_word};
+use super::{Batch, Capacity, END, TextOptions, WordId};
+use crate::base::{Error, Pages, Result, Totals, narrow};
+use crate::sorted::{MAX_WORD_BYTES, Word};
+
+/// What a piece stands for: the id of its one word, and these flags.
+type Meaning = u32;
+/// The piece has an [`Ending::Plain`].
+const PLAIN_END: Meaning = 1 << 30;
+/// In place of an id is where the piece's words stand in `lists`, up to an `END`.
+const LIST: Meaning = 1 << 31;
+/// The piece is new, or is split afresh each time because what follows it matters.
+const UNKNOWN: Meaning = Meaning::MAX;
+
+/// A longer piece seldom comes again, so its meaning is not remembered.
+const LONGEST_REMEMBERED: usize = 64;
+
+/// An error, and its place in the text that was fed last.
+#[derive(Debug)]
+pub struct Fault {
+    /// The offset of the place, if the text is at fault.
+    pub offset: Option<usize>,
+    /// What is wrong.
+    pub error: Error,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { offset: None, error }
+    }
+}
+
+/// Splits text, a batch at a time, within a fixed amount of memory.
+pub struct Tokenizer {
+    options: TextOptions,
+    batch: OpenBatch,
+    splitter: Splitter,
+    /// By the id of the piece, which shares the batch's vocabulary with the words.
+    meanings: Pages<Meaning>,
+    lists: Vec<WordId>,
+    /// The end of the last text, where that was not complete.
+    pending: String,
+}
+
+impl Tokenizer {
+    /// A tokenizer whose batches hold every n-gram of up to `longest` words.
+    pub fn new(options: &TextOptions, longest: usize, capacity: Capacity) -> Self {
+        Self {
+            options: options.clone(),
+            batch: OpenBatch::new(options.markers, longest, capacity),
+            splitter: Splitter::new(options),
+            meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
+            lists: Vec::new(),
+            pending: String::new(),
+        }
+    }
+
+    /// Adds the sentences and words that have been seen since the last call.
+    pub fn add_totals(&mut self, totals: &mut Totals) {
+        totals.add("sentences", std::mem::take(&mut self.batch.sentences));
+        totals.add("words", std::mem::take(&mut self.batch.words));
+    }
+
+    /// How many tokens the finished sentences of the batch have.
+    pub fn position(&self) -> usize {
+        self.batch.finished()
+    }
+
+    /// Whether the batch is so full that another document might not fit.
+    pub fn is_nearly_full(&self) -> bool {
+        self.batch.has_reached(7)
+    }
+
+    /// Splits `text`, and calls `full` with each batch that it fills. Unless the text is `complete`
+    /// it may stop anywhere, and the next call goes on with the same sentence.
+    pub fn feed(
+        &mut self,
+        text: &str,
+        complete: bool,
+        mut full: impl FnMut(Batch<'_>) -> Result<()>,
+    ) -> Result<(), Fault> {
+        let mut joined = std::mem::take(&mut self.pending);
+        let before = joined.len();
+        let text = if before == 0 {
+            text
+        } else {
+            joined.push_str(text);
+            &joined
+        };
+        let as_they_are = self.options.pretokenized && !self.options.lowercase && !self.options.markers;
+        let mut at = 0;
+        loop {
+            let scanned = match as_they_are {
+                true => self.scan::<true>(text, &mut at, complete),
+                false => self.scan::<false>(text, &mut at, complete),
+            };
+            let done = scanned.and_then(|done| self.batch.check_length().map(|()| done));
+            if done.map_err(|error| Fault { offset: Some(at.saturating_sub(before)), error })? {
+                break;
+            }
+            self.drain(&mut full)?;
+        }
+        self.pending = text[at..].to_owned();
+        Ok(())
+    }
+
+    /// Calls `take` with the batch so far, and starts the next.
+    pub fn drain(&mut self, take: impl FnOnce(Batch<'_>) -> Result<()>) -> Result<()> {
+        if self.batch.forgets() {
+            self.meanings.set_len(0);
+            self.lists.clear();
+        }
+        self.batch.drain(take)
+    }
+
+    /// Takes in pieces from `start`, which it moves on. Returns false if the batch filled first.
+    fn scan<const AS_THEY_ARE: bool>(&mut self, text: &str, start: &mut usize, complete: bool) -> Result<bool> {
+        let bytes = text.as_bytes();
+        let stop = if complete { bytes.len() } else { bytes.len().saturating_sub(2 * LOOKAHEAD) };
+        let mut step = *start;
+        while step < stop {
+            if self.batch.has_reached(8) {
+                return Ok(false);
+            }
+            if step - *start >= WINDOW / 2 && !self.options.pretokenized {
+                let Some(size) = self.splitter.cut(&text[*start..], complete) else { return Ok(true) };
+                self.piece::<false>(text, *start..*start + size)?;
+                *start += size;
+                step = *start;
+                continue;
+            }
+            if step - *start > MAX_WORD_BYTES {
+                return Err(too_long_word());
+            }
+            let mut found = separators(&bytes[step..]);
+            while found != 0 {
+                let at = step + found.trailing_zeros() as usize;
+                found &= found - 1;
+                if at > *start {
+                    self.piece::<AS_THEY_ARE>(text, *start..at)?;
+                }
+                if is_line_end(bytes[at]) && self.line_ends_sentence(&bytes[at..]) {
+                    self.batch.end_sentence()?;
+                }
+                *start = at + 1;
+            }
+            step += STEP;
+        }
+        if complete {
+            if *start < bytes.len() {
+                self.piece::<false>(text, *start..bytes.len())?;
+            }
+            self.batch.end_sentence()?;
+            *start = bytes.len();
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn line_ends_sentence(&self, from_line_end: &[u8]) -> bool {
+        !self.options.unwrap || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
+    }
+
+    #[inline(always)]
+    fn piece<const AS_THEY_ARE: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<()> {
+        let size = piece.end - piece.start;
+        if size > LONGEST_REMEMBERED {
+            return self.splitter.split(&text[piece.clone()], &text[piece.end..], &mut self.batch).map(drop);
+        }
+        let id = self.batch.vocabulary.intern(Word::within(&text.as_bytes()[piece.start..], size));
+        match if AS_THEY_ARE { id } else { self.meanings.get(id as usize).copied().unwrap_or(UNKNOWN) } {
+            word if AS_THEY_ARE || word < PLAIN_END => {
+                self.batch.push(word);
+                Ok(())
+            }
+            meaning => self.other_piece(id, meaning, text, piece),
+        }
+    }
+
+    #[inline(never)]
+    fn other_piece(&mut self, id: WordId, meaning: Meaning, text: &str, piece: Range<usize>) -> Result<()> {
+        let following = &text[piece.end..];
+        let ends = meaning & PLAIN_END != 0;
+        if meaning == UNKNOWN || (ends && !confirms_plain_end(following.as_bytes(), self.options.unwrap)) {
+            let ending = self.splitter.split(&text[piece], following, &mut self.batch)?;
+            if meaning == UNKNOWN && ending != Ending::Depends {
+                self.remember(id, ending);
+            }
+            return Ok(());
+        }
+        let value = meaning & (PLAIN_END - 1);
+        if meaning & LIST == 0 {
+            self.batch.push(value);
+        } else {
+            self.lists[value as usize..]
+                .iter()
+                .take_while(|&&word| word != END)
+                .for_each(|&word| self.batch.push(word));
+        }
+        if ends { self.batch.end_sentence() } else { Ok(()) }
+    }
+
+    fn remember(&mut self, id: WordId, ending: Ending) {
+        let words = match self.splitter.ids[..] {
+            [word] => word,
+            ref words => {
+                let start: Meaning = narrow(self.lists.len());
+                self.lists.extend(words.iter().chain(&[END]));
+                start | LIST
+            }
+        };
+        while self.meanings.len() <= id as usize {
+            self.meanings.push(UNKNOWN);
+        }
+        self.meanings[id as usize] = words | if ending == Ending::Plain { PLAIN_END } else { 0 };
+    }
+}

@@ -1,0 +1,84 @@
+//! The words of one piece, by Unicode's rules.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use icu_normalizer::{ComposingNormalizer, ComposingNormalizerBorrowed};
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, WordBreak};
+use icu_properties::{CodePointMapData, CodePointMapDataBorrowed};
+use icu_segmenter::options::WordBreakInvariantOptions;
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
+
+pub const NFC: ComposingNormalizerBorrowed<'static> = ComposingNormalizer::new_nfc();
+
+const CATEGORIES: CodePointMapDataBorrowed<'static, GeneralCategory> = CodePointMapData::new();
+const CLASSES: CodePointMapDataBorrowed<'static, WordBreak> = CodePointMapData::new();
+
+/// No-break spaces that Unicode's rules would keep inside a word.
+const JOINING_SPACES: [char; 2] = ['\u{202F}', '\u{FEFF}'];
+
+/// Text in NFC, in which every no-break space separates words.
+pub fn normalize(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    match NFC.normalize(text) {
+        text if text.contains(JOINING_SPACES) => text.replace(JOINING_SPACES, "\u{A0}").into(),
+        text => text,
+    }
+}
+
+/// A word in Unicode's lower case, and in NFC if `compose` is set.
+pub fn lowercase(word: &str, compose: bool) -> Cow<'_, str> {
+    if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return word.into();
+    }
+    let lower = word.to_lowercase();
+    match compose && !NFC.is_normalized(&lower) {
+        true => NFC.normalize(&lower).into_owned().into(),
+        false => lower.into(),
+    }
+}
+
+pub fn is_letter_or_digit(c: char) -> bool {
+    const GROUP: GeneralCategoryGroup = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { GROUP.contains(CATEGORIES.get(c)) }
+}
+
+/// Splits normalized text into words.
+pub struct Words(WordSegmenterBorrowed<'static>);
+
+impl Words {
+    pub fn new() -> Self {
+        Self(WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()))
+    }
+
+    /// Fills `words` with the segments of `text` that hold a letter or a digit.
+    pub fn split(&self, text: &str, words: &mut Vec<Range<usize>>) {
+        words.clear();
+        match lone_word(text) {
+            Some(word) => words.push(word),
+            None => words.extend(self.segments(text).filter(|word| text[word.clone()].contains(is_letter_or_digit))),
+        }
+    }
+
+    /// All segments of `text`, punctuation too.
+    pub fn segments(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.0.segment_str(text).skip(1).map(move |end| std::mem::replace(&mut start, end)..end)
+    }
+}
+
+/// Most pieces are letters and digits between punctuation, and need no segmenter.
+fn lone_word(text: &str) -> Option<Range<usize>> {
+    let punctuation = |c: char| c.is_ascii_punctuation() && c != '_' && c != '\'';
+    let rest = text.trim_start_matches(punctuation);
+    let word = rest.trim_end_matches(punctuation);
+    let joins = |c: char| match c.is_ascii() {
+        true => c.is_ascii_alphanumeric(),
+        // Past the alphabets of Europe and Asia's south and west come scripts that have dictionaries.
+        false => c < '\u{E00}' && matches!(CLASSES.get(c), WordBreak::ALetter | WordBreak::Extend),
+    };
+    let start = text.len() - rest.len();
+    (word.starts_with(is_letter_or_digit) && word.chars().all(joins)).then_some(start..start + word.len())
+}

@@ -1,5 +1,6 @@
 //! The flags that several subcommands share.
 
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use tallygram::base::ByteSize;
 use tallygram::sorted::MAX_PARTITIONS;
 use tallygram::text::read_abbreviations;
 use tallygram::{
-    BadInput, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Resources, Result, TextOptions,
+    BadInput, Counts, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Resources, Result, TextOptions,
 };
 
 #[derive(Args)]
@@ -149,6 +150,26 @@ impl OutputFlags {
         match self.output.clone().filter(|path| path.as_os_str() != "-") {
             Some(path) => Destination::Folder { path, overwrite: self.overwrite, parts: self.parts },
             None => Destination::Stdout,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ResultFlags {
+    /// A folder that count or merge wrote
+    #[arg(value_name = "RESULT")]
+    result: PathBuf,
+    /// Use only this document's model, in a result of count --per-doc
+    #[arg(long, value_name = "NAME")]
+    doc: Option<OsString>,
+}
+
+impl ResultFlags {
+    pub fn open(&self) -> Result<Counts> {
+        let counts = Counts::open(&self.result)?;
+        match &self.doc {
+            Some(name) => counts.document(name.as_encoded_bytes()),
+            None => Ok(counts),
         }
     }
 }

@@ -2,8 +2,13 @@
 
 mod count;
 mod flags;
+mod info;
+mod lookup;
+mod merge;
 mod screen;
+mod table;
 mod tokenize;
+mod top;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -46,6 +51,10 @@ Exit status: 0 done, 1 failed, 2 wrong usage.";
 enum Command {
     Count(count::Count),
     Tokenize(tokenize::Tokenize),
+    Top(top::Top),
+    Lookup(lookup::Lookup),
+    Merge(merge::Merge),
+    Info(info::Info),
 }
 
 pub fn main() -> ExitCode {
@@ -84,7 +93,14 @@ fn join<'a>(world: &'a mut Option<World>, screen: &Screen) -> Result<&'a mut Wor
 fn run(command: Command, world: &mut Option<World>, screen: &Screen) -> Result<()> {
     match command {
         Command::Count(count) => count.run(join(world, screen)?, screen),
+        Command::Merge(merge) => merge.run(join(world, screen)?, screen),
+        _ if Launch::detect().is_some() => {
+            Err(Error::usage("only count and merge run on several ranks. Run this without mpirun"))
+        }
         Command::Tokenize(tokenize) => tokenize.run(join(world, screen)?, screen),
+        Command::Top(top) => top.run(),
+        Command::Lookup(lookup) => lookup.run(),
+        Command::Info(info) => info.run(),
     }
 }
 

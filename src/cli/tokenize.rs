@@ -1,7 +1,7 @@
 //! `tallygram tokenize`
 
 use clap::Args;
-use tallygram::{Error, Result, World};
+use tallygram::{Result, World};
 
 use super::Screen;
 use super::flags::{InputFlags, TextFlags};
@@ -26,9 +26,6 @@ Examples:
 
 impl Tokenize {
     pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
-        if world.size() > 1 {
-            return Err(Error::usage("tokenize prints one stream, so it runs on one rank. Run it without mpirun"));
-        }
         let (inputs, read) = self.input.split(1)?;
         screen.repairs(&tallygram::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
         Ok(())

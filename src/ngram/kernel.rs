@@ -209,6 +209,9 @@ impl Kernel {
         let mut unigrams = self.by_partition.then(|| self.lexicon.unigrams(Partition(group)).peekable());
         for (at, &position) in positions.iter().enumerate() {
             prefetch(text, positions.get(at + AHEAD).map_or(0, |&ahead| ahead as usize));
+            for &number in &text[positions.get(at + AHEAD / 2).map_or(0, |&ahead| ahead as usize)..][1..SORTED_WORDS] {
+                prefetch(slots, number as usize);
+            }
             let (shape, next) = (Shape(shapes[at]), Shape(shapes[at + 1]).shared());
             let words = &text[position as usize..][..shape.length()];
             let mut depth = shape.shared();

@@ -165,11 +165,10 @@ impl Folder {
 
     /// Writes the manifest, which makes the result complete.
     pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
-        let mut text = serde_json::to_vec_pretty(manifest).expect("a manifest is plain data");
-        text.push(b'\n');
         self.remove_temporaries();
         let temporary = self.temporary(0, MANIFEST);
-        let written = fs::write(&temporary, text).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
+        let written =
+            fs::write(&temporary, manifest.to_json()).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
         written.map_err(|cause| Error::io("write in", &self.path, &cause))?;
         self.journal = None;
         let _ = remove(&self.path.join(JOURNAL));

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::FileSum;
 use super::journal::JOURNAL;
+use super::{Checksum, FileSum};
 use crate::base::{Error, Result, Totals};
 use crate::sorted::Partition;
+use serde_json::Value;
 
 /// The manifest's file name.
 pub const MANIFEST: &str = "_manifest.json";
@@ -23,7 +24,7 @@ pub struct Manifest {
     /// The version of the program that wrote the result.
     pub tallygram: String,
     /// The job's options: all that bears on the bytes of the parts.
-    pub options: serde_json::Value,
+    pub options: Value,
     /// What was read.
     pub input: Totals,
     /// The n-grams of each order that has any.
@@ -123,13 +124,15 @@ pub struct RankReport {
     pub peak_memory: u64,
 }
 
+/// The checksum of all that answers depend on, as one compact array with sorted keys.
+fn seal(manifest: &Value) -> String {
+    let sealed = ["options", "input", "orders", "parts"].map(|field| &manifest[field]);
+    Checksum::of(&serde_json::to_vec(&sealed).expect("it was JSON")).into()
+}
+
 impl Manifest {
     /// Reads the manifest of the result in `folder`.
     pub fn read(folder: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format_version: u32,
-        }
         let (path, shown) = (folder.join(MANIFEST), folder.display());
         let bytes = std::fs::read(&path).map_err(|cause| {
             Error::data(if folder.join(JOURNAL).exists() {
@@ -140,28 +143,36 @@ impl Manifest {
                 Error::io("read", if folder.exists() { &path } else { folder }, &cause).to_string()
             })
         })?;
-        let newer = |version| {
-            Error::data(format!(
-                "{shown} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one"
-            ))
-        };
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::data(format!("{} is damaged ({cause}). Restore it, or count again", path.display()))
         };
-        match serde_json::from_slice::<Self>(&bytes) {
-            Ok(manifest) if manifest.format_version > FORMAT_VERSION => Err(newer(manifest.format_version)),
-            Ok(manifest)
-                if manifest.parts.is_empty()
-                    || !manifest.parts.iter().flat_map(Part::files).all(FileSum::has_our_name) =>
-            {
-                Err(damaged(&"its parts are not ours"))
-            }
-            Ok(manifest) => Ok(manifest),
-            Err(cause) => Err(match serde_json::from_slice(&bytes) {
-                Ok(Version { format_version }) if format_version > FORMAT_VERSION => newer(format_version),
-                _ => damaged(&cause),
-            }),
+        let json: Value = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
+        if let Some(version) = json["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
+            return Err(Error::data(format!(
+                "{shown} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one"
+            )));
         }
+        let is_sealed = json["checksum"] == seal(&json);
+        let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause))?;
+        if !is_sealed
+            || manifest.parts.is_empty()
+            || !manifest.parts.iter().flat_map(Part::files).all(FileSum::has_our_name)
+        {
+            return Err(damaged(&"it does not match its checksum"));
+        }
+        Ok(manifest)
+    }
+
+    /// The manifest as it is stored.
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Sealed<'a> {
+            #[serde(flatten)]
+            manifest: &'a Manifest,
+            checksum: String,
+        }
+        let checksum = seal(&serde_json::to_value(self).expect("a manifest is plain data"));
+        serde_json::to_string_pretty(&Sealed { manifest: self, checksum }).expect("a manifest is plain data") + "\n"
     }
 
     /// The size of all parts.

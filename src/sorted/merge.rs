@@ -48,6 +48,11 @@ fn depth_at(place: Place) -> usize {
 }
 
 #[inline(always)]
+fn top_half(place: Place) -> u64 {
+    (place >> 64) as u64
+}
+
+#[inline(always)]
 fn cursor_at(place: Place) -> usize {
     (place & ((1 << CURSOR_BITS) - 1)) as usize
 }
@@ -99,12 +104,12 @@ impl Tournament<'_> {
         if self.word_at(a) <= self.word_at(b) { a } else { b }
     }
 
+    /// The top half of the runner-up's place: its depth, and the start of its word.
     #[inline(always)]
-    fn runner_up(&self, winner: usize) -> Place {
-        let (mut node, mut best) = (self.leaves + winner, ENDED);
+    fn runner_up(&self, winner: usize) -> u64 {
+        let (mut node, mut best) = (self.leaves + winner, u64::MAX);
         while node > 1 {
-            let other = self.nodes[node ^ 1];
-            best = select_unpredictable(other < best, other, best);
+            best = best.min(top_half(self.nodes[node ^ 1]));
             node /= 2;
         }
         best
@@ -150,7 +155,7 @@ fn merge(cursors: Vec<Cursor<'_>>, sink: &mut impl Sink) -> Result<()> {
     while depth_at(tree.nodes[1]) != 0 {
         let winner = cursor_at(tree.nodes[1]);
         let runner_up = tree.runner_up(winner);
-        if tied(tree.nodes[1], runner_up) {
+        if runner_up == top_half(tree.nodes[1]) {
             let found = tree.find_equal(&mut equal);
             let mut tally = Tally::SILENT;
             for &number in &equal[..found] {
@@ -167,7 +172,7 @@ fn merge(cursors: Vec<Cursor<'_>>, sink: &mut impl Sink) -> Result<()> {
             loop {
                 sink.push(cursor.depth(), cursor.word(), cursor.tally())?;
                 cursor.advance()?;
-                if cursor.depth() <= depth_at(runner_up) {
+                if cursor.depth() <= depth_at(Place::from(runner_up) << 64) {
                     break;
                 }
             }

@@ -3,6 +3,7 @@
 //! In every format a part is a sequence of *blocks*, each of which can be read alone. A [`Writer`]
 //! makes blocks, on any thread. A [`PartWriter`] puts them in a file, and lists them in an index.
 
+mod census;
 mod model;
 mod parquet;
 mod part;

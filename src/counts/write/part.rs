@@ -57,10 +57,9 @@ pub struct PartWriter {
     /// Standard output has neither.
     index: Option<PartFile>,
     names: Option<PartFile>,
-    /// The offset in the file, and the rows and blocks so far.
+    /// The offset in the file, and the rows so far.
     offset: u64,
     rows: u64,
-    blocks: u64,
 }
 
 impl PartWriter {
@@ -81,7 +80,6 @@ impl PartWriter {
             names: index("names", options.scope.is_per_doc())?,
             offset: 0,
             rows: 0,
-            blocks: 0,
         };
         if let Some(parquet) = &mut part.parquet {
             let magic = parquet.add(Vec::new())?;
@@ -104,7 +102,6 @@ impl PartWriter {
         }
         self.offset += bytes.len() as u64;
         self.rows += rows;
-        self.blocks += 1;
         Ok(())
     }
 
@@ -114,7 +111,7 @@ impl PartWriter {
             self.store(&parquet.footer()?, 0, &[])?;
         }
         // A compressed file of no bytes is not valid, so an empty one gets an empty block.
-        if self.blocks == 0 && matches!((&self.store, self.format), (Store::File(_), Format::TsvGz | Format::TsvZst)) {
+        if self.offset == 0 && matches!((&self.store, self.format), (Store::File(_), Format::TsvGz | Format::TsvZst)) {
             let mut block = Block::default();
             Lines::new(self.format, false)?.close(&mut block)?;
             self.put(&mut block)?;
@@ -138,7 +135,7 @@ impl Blocks for PartWriter {
                 self.offset = 0;
             }
             if let Some(names) = &mut self.names {
-                writeln!(names, "{name}\t{}\t{}", self.rows + row, self.blocks)?;
+                writeln!(names, "{name}\t{}", self.rows + row)?;
             }
         }
         if let Some(parquet) = &mut self.parquet {

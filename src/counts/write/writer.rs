@@ -1,13 +1,14 @@
 //! The sink that filters records, counts them by order, and makes blocks of them.
 
+use super::census::Census;
 use super::model::ModelBlock;
 use super::parquet::RowGroup;
 use super::tsv::Lines;
 use super::{Block, Blocks, PartWriter};
-use crate::base::{Error, Result, Totals};
-use crate::counts::{CountOptions, Format, Orders, Scope};
+use crate::base::{Result, Totals};
+use crate::counts::{CountOptions, Format, Scope};
 use crate::output::{OrderStats, Target, Written};
-use crate::sorted::{Key, MAX_DEPTH, Partition, Sink, Tally, Word};
+use crate::sorted::{Key, Partition, Sink, Tally, Word};
 
 /// Takes the models of documents, one after another.
 pub trait DocumentSink: Sink {
@@ -15,6 +16,7 @@ pub trait DocumentSink: Sink {
     fn begin_document(&mut self, name: &str, position: [u64; 3]) -> Result<()>;
 }
 
+#[repr(u8)]
 enum Layout {
     Lines(Lines),
     Model(ModelBlock),
@@ -23,14 +25,12 @@ enum Layout {
 
 /// A [`Sink`] that writes a result's format.
 pub struct Writer<'a> {
-    orders: Orders,
-    min_count: u64,
+    census: Census,
     scope: Scope,
     key: Key,
     layout: Layout,
     block: Block,
     out: &'a mut dyn Blocks,
-    stats: Box<[OrderStats; MAX_DEPTH + 1]>,
 }
 
 impl<'a> Writer<'a> {
@@ -42,22 +42,19 @@ impl<'a> Writer<'a> {
             format => Layout::Lines(Lines::new(format, options.scope == Scope::DocFreq)?),
         };
         Ok(Self {
-            orders: options.orders,
-            min_count: options.min_count.max(1),
+            census: Census::new(options),
             scope: options.scope,
             key: Key::default(),
             layout,
             block: Block::default(),
             out,
-            stats: Box::new([OrderStats::default(); _]),
         })
     }
 
     /// Hands on the last block, and returns what was written of each order.
     pub fn finish(mut self) -> Result<Vec<OrderStats>> {
         self.close_block()?;
-        let numbered = self.stats.iter().enumerate().map(|(n, &stats)| OrderStats { n, ..stats });
-        Ok(numbered.filter(|stats| stats.distinct > 0).collect())
+        Ok(self.census.orders())
     }
 
     #[inline(never)]
@@ -81,28 +78,16 @@ impl<'a> Writer<'a> {
     fn open_block(&mut self) {
         self.block.first.extend_from_slice(self.key.words().bytes());
     }
-
-    #[cold]
-    fn overflow(&self) -> Error {
-        let ngram = String::from_utf8_lossy(self.key.words().bytes());
-        Error::data(format!("the count of {ngram:?} does not fit in 64 bits. Sum fewer inputs"))
-    }
 }
 
 impl Sink for Writer<'_> {
     #[inline(always)]
     fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
         self.key.set(depth, word);
-        if tally.count < self.min_count || !self.orders.contains(depth) {
+        if !self.census.add(depth, tally.count)? {
             return Ok(());
         }
-        if tally.count == u64::MAX {
-            return Err(self.overflow());
-        }
-        let stats = &mut self.stats[depth];
-        stats.distinct += 1;
-        stats.total = stats.total.saturating_add(tally.count);
-        stats.once += u64::from(tally.count == 1);
+
         if self.block.rows == 0 {
             self.open_block();
         }

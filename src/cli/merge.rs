@@ -1,0 +1,59 @@
+//! `tallygram merge`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::Args;
+use tallygram::{Inputs, MergeOptions, Orders, Result, Setup, World};
+
+use super::Screen;
+use super::flags::{OutputFlags, ResourceFlags};
+
+/// Sum results, filter one, change its format, or print it as one sorted stream
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Merge {
+    /// Result folders, and sorted counts files from other tools (- is standard input)
+    #[arg(value_name = "RESULT", required = true)]
+    results: Vec<PathBuf>,
+    /// Keep only these orders: 3, 1-5, 2- [default: all that were counted]
+    #[arg(short = 'n', long, value_name = "ORDERS")]
+    orders: Option<Orders>,
+    /// Keep only this document's model, from a result of count --per-doc
+    #[arg(long, value_name = "NAME")]
+    doc: Option<OsString>,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    resources: ResourceFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  tallygram merge counts > counts.tsv                 one sorted file
+  tallygram merge may june -o summer                  the sum, with no recount
+  tallygram merge full -n 1-3 --min-count 5 --format parquet -o frame
+  tallygram merge counts srilm.counts.gz -o both
+
+A sum that would be wrong is refused: inputs that were split differently, or pruned.";
+
+impl Merge {
+    pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
+        let document = self.doc.map(OsString::into_encoded_bytes);
+        let options = MergeOptions {
+            orders: self.orders,
+            min_count: self.output.min_count,
+            document,
+            format: self.output.format,
+        };
+        let setup = Setup {
+            inputs: Inputs::new(self.results),
+            destination: self.output.destination(),
+            resources: self.resources.into(),
+        };
+        if let Some(manifest) = tallygram::merge(world, &options, &setup)? {
+            screen.summary(&manifest, &setup.destination);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! The inputs of a merge, and whether their sum would be right.
+
+use std::path::PathBuf;
+
+use super::MergeOptions;
+use crate::base::{Error, Result, Totals};
+use crate::counts::read::{ForeignFile, Rows, Span, SpanRows};
+use crate::counts::{CountOptions, Counts, Orders, Scope};
+use crate::input::{InputFile, Tasks};
+use crate::output::{MANIFEST, is_result_folder};
+use crate::sorted::{Partition, Stream};
+use crate::text::TextOptions;
+
+/// Some sorted rows.
+pub enum Source {
+    /// This partition, of so many, of a result.
+    Span(Span, Partition, usize),
+    File(InputFile),
+}
+
+pub struct Merged {
+    /// The options of the sum.
+    pub options: CountOptions,
+    pub totals: Totals,
+    pub sources: Vec<Source>,
+    /// A file of each input.
+    pub paths: Vec<PathBuf>,
+    /// The orders that a counts file may have.
+    foreign_orders: Orders,
+    document: Option<String>,
+}
+
+impl Merged {
+    pub fn open(paths: &[PathBuf], asked: &MergeOptions) -> Result<Self> {
+        let (mut results, mut sources, mut files) = (Vec::new(), Vec::new(), Vec::new());
+        for path in paths {
+            if path.is_dir() {
+                let counts = Counts::open(path)?;
+                results.push(if let Some(name) = &asked.document { counts.document(name)? } else { counts });
+                let spans = &results[results.len() - 1].spans;
+                sources.extend(
+                    spans
+                        .iter()
+                        .enumerate()
+                        .map(|(number, span)| Source::Span(span.clone(), Partition(number), spans.len())),
+                );
+                files.push(path.join(MANIFEST));
+            } else if path.parent().is_some_and(is_result_folder)
+                && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
+            {
+                return Err(Error::usage(format!(
+                    "{} is one part of a result. Name the result's folder",
+                    path.display()
+                )));
+            } else {
+                sources.push(Source::File(InputFile::at(path)?));
+                files.push(path.clone());
+            }
+        }
+        let has_files = results.len() < paths.len();
+        if paths.is_empty() || (has_files && asked.document.is_some()) {
+            return Err(Error::usage("merge needs results, or without --doc, counts files"));
+        }
+        let mut options = sum_options(&results, has_files, asked.orders)?;
+        options.min_count = options.min_count.max(asked.min_count);
+        options.format = asked.format;
+        let mut totals = Totals::default();
+        if !has_files && asked.document.is_none() {
+            results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
+        }
+        let foreign_orders = if asked.orders.is_some() { Orders::ALL } else { options.orders };
+        let document = asked.document.as_deref().map(crate::counts::escape_name);
+        Ok(Self { options, totals, sources, paths: files, foreign_orders, document })
+    }
+
+    /// The options for the manifest. The document is among them, so that a resume cannot mix two.
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut options = self.options.to_json();
+        if let Some(document) = &self.document {
+            options["document"] = document.as_str().into();
+        }
+        options
+    }
+
+    /// A task for each source.
+    pub fn tasks(&self) -> Result<Tasks> {
+        let file = |source: &Source| match source {
+            Source::Span(span, ..) => InputFile::at(&span.part.index_path()?),
+            Source::File(file) => Ok(file.clone()),
+        };
+        Ok(Tasks::one_each(self.sources.iter().map(file).collect::<Result<_>>()?))
+    }
+
+    pub fn foreign(&self, file: &InputFile) -> ForeignFile {
+        ForeignFile::new(file, self.foreign_orders)
+    }
+
+    /// A source as a run. Only a span can be read from `from` to `to`.
+    pub fn stream<'a>(&self, source: &'a Source, from: &'a [u8], to: Option<&'a [u8]>) -> Stream<'a> {
+        match source {
+            Source::Span(span, ..) => SpanRows::new(span, from, to).into_stream(),
+            Source::File(file) => self.foreign(file).into_stream(),
+        }
+    }
+}
+
+/// The options that describe the sum of `results` and, if there are any, of counts files.
+fn sum_options(results: &[Counts], has_files: bool, orders: Option<Orders>) -> Result<CountOptions> {
+    let Some(first) = results.first() else {
+        let text = TextOptions { pretokenized: true, ..TextOptions::default() };
+        return Ok(CountOptions {
+            orders: orders.unwrap_or(Orders::ALL),
+            text,
+            imported: true,
+            ..CountOptions::default()
+        });
+    };
+    let mut sum = CountOptions { orders: first.counted(orders.unwrap_or(Orders::ALL))?, ..first.options().clone() };
+    sum.scope = if sum.scope.is_per_doc() { Scope::PerDoc } else { sum.scope };
+    let is_sum = results.len() > 1 || has_files;
+    for counts in results.iter().filter(|_| is_sum) {
+        let (own, other) = (counts.options(), first.folder().display());
+        let refuse = |why: String| Err(counts.error(format!("the sum would be wrong, because {why}")));
+        if let Some(flag) = text_difference(&own.text, &sum.text) {
+            return refuse(format!(
+                "it and {other} were split into words differently ({flag}). Count both with the same options"
+            ));
+        }
+        if own.scope.is_per_doc() != sum.scope.is_per_doc() || (has_files && own.scope.is_per_doc()) {
+            return refuse(
+                "only some of the inputs have a model for each document. Count all with --per-doc, or none".to_owned(),
+            );
+        }
+        if (own.min_count != 1 && !own.scope.is_per_doc()) || own.min_count != sum.min_count {
+            let limit = own.min_count.max(sum.min_count);
+            return refuse(format!(
+                "an input was pruned with --min-count {limit}. Count without that, and give --min-count to merge"
+            ));
+        }
+        if counts.counted(orders.unwrap_or(Orders::ALL))? != sum.orders {
+            return refuse(format!(
+                "it has the orders {} and {other} has {}. Choose orders that both have with -n",
+                own.orders, sum.orders
+            ));
+        }
+        sum.imported |= own.imported;
+    }
+    let with_documents = results.iter().filter(|counts| counts.options().scope == Scope::DocFreq).count();
+    if with_documents > 0 && (has_files || with_documents < results.len()) {
+        log::warn!("only some of the inputs have document frequencies, so the sum has none");
+        sum.scope = Scope::Corpus;
+    }
+    Ok(sum)
+}
+
+fn text_difference(a: &TextOptions, b: &TextOptions) -> Option<&'static str> {
+    let TextOptions { pretokenized, lowercase, markers, unwrap, abbreviations } = a;
+    let flags = [
+        (*pretokenized != b.pretokenized, "--pretokenized"),
+        (*lowercase != b.lowercase, "--lowercase"),
+        (*markers != b.markers, "--markers"),
+        (*unwrap != b.unwrap, "--unwrap"),
+        (*abbreviations != b.abbreviations, "--abbreviations"),
+    ];
+    flags.into_iter().find_map(|(differs, flag)| differs.then_some(flag))
+}

@@ -1,10 +1,10 @@
 //! `tallygram count`
 
 use clap::Args;
-use tallygram::{CountOptions, Orders, Result, Scope, Setup, World};
+use tallygram::{CountOptions, Orders, Result, Scope, Setup};
 
-use super::Screen;
-use super::flags::{InputFlags, OutputFlags, ResourceFlags, TextFlags};
+use super::flags::{InputFlags, OutputFlags, TextFlags};
+use tallygram::program::{Program, ResourceFlags};
 
 /// Count the n-grams of files, folders or standard input
 #[derive(Args)]
@@ -42,7 +42,8 @@ Examples:
 A job that was stopped goes on when the same command is run again.";
 
 impl Count {
-    pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
+    pub fn run(self, program: &mut Program) -> Result<()> {
+        let (world, screen) = program.join()?;
         let (inputs, read) = self.input.split(world.size())?;
         let scope = match (self.one_file_each, self.per_doc, self.doc_freq) {
             (true, ..) => Scope::OneFileEach,

@@ -3,16 +3,11 @@
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
-use tallygram::base::ByteSize;
-use tallygram::sorted::MAX_PARTITIONS;
+use tallygram::program::FolderFlags;
 use tallygram::text::read_abbreviations;
-use tallygram::{
-    BadInput, Counts, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Resources, Result, TextOptions,
-};
+use tallygram::{BadInput, Counts, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Result, TextOptions};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -137,20 +132,13 @@ pub struct OutputFlags {
     /// Leave out n-grams that occur fewer than K times
     #[arg(long, value_name = "K", default_value_t = 1)]
     pub min_count: u64,
-    /// How many parts to write [default: from 1 to 256, by the size of the input]
-    #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
-    parts: Option<usize>,
-    /// Replace the result in DIR. Files of others stay
-    #[arg(long)]
-    overwrite: bool,
+    #[command(flatten)]
+    folder: FolderFlags,
 }
 
 impl OutputFlags {
     pub fn destination(&self) -> Destination {
-        match self.output.clone().filter(|path| path.as_os_str() != "-") {
-            Some(path) => Destination::Folder { path, overwrite: self.overwrite, parts: self.parts },
-            None => Destination::Stdout,
-        }
+        self.folder.destination(self.output.clone())
     }
 }
 
@@ -171,40 +159,5 @@ impl ResultFlags {
             Some(name) => counts.document(name.as_encoded_bytes()),
             None => Ok(counts),
         }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Resources")]
-pub struct ResourceFlags {
-    /// The budget of each process, such as 512M [default: the ranks on a host share half of its memory]
-    #[arg(long, value_name = "SIZE", value_parser = memory)]
-    memory: Option<u64>,
-    /// The threads of each process [default: the ranks on a host share its cores]
-    #[arg(long, value_name = "T", value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
-    threads: Option<usize>,
-    /// The folder for spill files [default: $TMPDIR, or the system's]
-    #[arg(long, value_name = "DIR")]
-    tmp: Option<PathBuf>,
-    /// How long a rank may be silent before its work goes to others
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = patience)]
-    patience: Duration,
-}
-
-fn memory(text: &str) -> Result<u64, String> {
-    match text.parse()? {
-        ByteSize(bytes @ 65_536..) => Ok(bytes.min(1 << 50)),
-        _ => Err("that is less than 64K. Write a size with its unit, such as 512M or 4G".to_owned()),
-    }
-}
-
-fn patience(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.5..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| "write a number of seconds from 0.5 to 86400".to_owned())
-}
-
-impl From<ResourceFlags> for Resources {
-    fn from(flags: ResourceFlags) -> Self {
-        Self { memory: flags.memory, threads: flags.threads, tmp: flags.tmp, patience: flags.patience }
     }
 }

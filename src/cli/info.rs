@@ -7,8 +7,8 @@ use clap::Args;
 use tallygram::base::{ByteSize, grouped};
 use tallygram::{CountOptions, Counts, Manifest, Result, Scope};
 
-use super::screen::counted;
 use super::table;
+use tallygram::program::counted;
 
 /// Say what a result holds, and how its job ran
 #[derive(Args)]

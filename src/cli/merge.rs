@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::{Inputs, MergeOptions, Orders, Result, Setup, World};
+use tallygram::{Inputs, MergeOptions, Orders, Result, Setup};
 
-use super::Screen;
-use super::flags::{OutputFlags, ResourceFlags};
+use super::flags::OutputFlags;
+use tallygram::program::{Program, ResourceFlags};
 
 /// Sum results, filter one, change its format, or print it as one sorted stream
 #[derive(Args)]
@@ -38,7 +38,8 @@ Examples:
 A sum that would be wrong is refused: inputs that were split differently, or pruned.";
 
 impl Merge {
-    pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
+    pub fn run(self, program: &mut Program) -> Result<()> {
+        let (world, screen) = program.join()?;
         let document = self.doc.map(OsString::into_encoded_bytes);
         let options = MergeOptions {
             orders: self.orders,

@@ -1,10 +1,10 @@
 //! `tallygram tokenize`
 
 use clap::Args;
-use tallygram::{Result, World};
+use tallygram::Result;
 
-use super::Screen;
 use super::flags::{InputFlags, TextFlags};
+use tallygram::program::Program;
 
 /// Print the sentences as count sees them, one a line
 #[derive(Args)]
@@ -25,7 +25,8 @@ Examples:
   tallygram tokenize articles/ --keep-docs > corpus.txt    input for count --pretokenized";
 
 impl Tokenize {
-    pub fn run(self, world: &mut World, screen: &Screen) -> Result<()> {
+    pub fn run(self, program: &mut Program) -> Result<()> {
+        let (world, screen) = program.join()?;
         let (inputs, read) = self.input.split(1)?;
         screen.repairs(&tallygram::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
         Ok(())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::lines::{count_line_ends, lines};
 use super::origin::Origin;
-use super::{BadInput, InputFormat, ReadOptions, json, wiki};
+use super::{BadInput, InputFormat, Place, ReadOptions, json, wiki};
 use crate::base::{Error, ErrorKind, Pages, Result, Totals};
 use crate::text::Fault;
 
@@ -22,8 +22,8 @@ pub trait Documents {
 
 /// What is known of a document before its text.
 pub struct Document<'a> {
-    origin: &'a Origin,
-    line: u64,
+    pub(super) origin: &'a Arc<Origin>,
+    pub(super) line: u64,
     label: Label<'a>,
 }
 
@@ -56,6 +56,11 @@ impl Document<'_> {
             Label::OpeningLine(line) => Some(line.trim_start_matches('\u{FEFF}')),
             _ => None,
         }
+    }
+
+    /// Where it starts.
+    pub fn place(&self) -> Place {
+        Place { origin: Arc::clone(self.origin), line: self.line }
     }
 
     /// A value that no other document has, and that grows in the order of the input.
@@ -203,7 +208,7 @@ fn note_skipped(totals: &mut Totals, count: &str, reason: &Error) {
 
 struct Parser<'a, D> {
     options: &'a ReadOptions,
-    origin: &'a Origin,
+    origin: &'a Arc<Origin>,
     out: &'a mut D,
     totals: &'a mut Totals,
     documents: &'a mut u64,

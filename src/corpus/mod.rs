@@ -8,16 +8,22 @@ mod decode;
 mod form;
 mod json;
 mod lines;
+mod name;
 mod options;
 mod origin;
 mod parquet;
+mod place;
 mod source;
 mod table;
+mod turn;
 mod wiki;
 
 pub use chunk::{Chunk, Document, Documents};
-pub use options::{BadInput, InputFormat, ReadOptions};
+pub use name::escape_name;
+pub use options::{BadInput, InputFormat, ReadOptions, find_column};
+pub use place::Place;
 pub use source::{Corpus, Rest, Source};
+pub use table::CELL_END;
 pub use wiki::{CLOSING_LINE, opening_line};
 
 #[cfg(test)]

@@ -86,10 +86,7 @@ impl ReadOptions {
 
     /// The places of the text and of the id among `fields`.
     pub(super) fn find_fields(&self, fields: &[String], more_help: &str) -> Result<(usize, Option<usize>)> {
-        let find = |name: &str| {
-            let exact = fields.iter().position(|field| field == name);
-            exact.or_else(|| fields.iter().position(|field| field.trim().eq_ignore_ascii_case(name)))
-        };
+        let find = |name: &str| find_column(fields, name);
         let text = find(self.text_field())
             .ok_or_else(|| missing_field(self.text_field(), "--text-field", fields, more_help))?;
         if fields[text + 1..].contains(&fields[text]) {
@@ -103,6 +100,12 @@ impl ReadOptions {
             (id, _) => Ok((text, id)),
         }
     }
+}
+
+/// The place of a column. A spreadsheet's header may differ from `name` in case and in spaces.
+pub fn find_column(columns: &[String], name: &str) -> Option<usize> {
+    let exact = columns.iter().position(|column| column == name);
+    exact.or_else(|| columns.iter().position(|column| column.trim().eq_ignore_ascii_case(name.trim())))
 }
 
 pub(super) fn missing_field(name: &str, flag: &str, fields: &[String], more_help: &str) -> Error {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::InputFormat;
 use super::lines::count_line_ends;
@@ -22,7 +22,10 @@ pub struct Origin {
     pub start: u64,
     /// A sentence may go on past a line end.
     pub unwrap: bool,
+    /// The header of a table.
+    pub columns: OnceLock<Vec<String>>,
     pub known_lines: Arc<KnownLines>,
+    pub lines_before: OnceLock<u64>,
 }
 
 impl Origin {
@@ -30,8 +33,8 @@ impl Origin {
     ///
     /// The lines before the slice are counted only when asked for, and each only once on a rank.
     pub fn line(&self, within: u64) -> Result<u64> {
-        if self.start == 0 {
-            return Ok(within + 1);
+        if let Some(lines) = self.lines_before.get() {
+            return Ok(lines + within + 1);
         }
         let mut known = lock(&self.known_lines);
         let nearest = known.range((self.number, 0)..=(self.number, self.start)).next_back();
@@ -40,7 +43,7 @@ impl Origin {
             lines += self.count_lines(from).map_err(|cause| Error::io("read", self.file.path(), &cause))?;
             known.insert((self.number, self.start), lines);
         }
-        Ok(lines + within + 1)
+        Ok(self.lines_before.get_or_init(|| lines) + within + 1)
     }
 
     fn count_lines(&self, mut offset: u64) -> std::io::Result<u64> {

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use encoding_rs::UTF_8;
 
@@ -37,6 +37,8 @@ pub struct Corpus {
     options: ReadOptions,
     unwrap: bool,
     whole_documents: bool,
+    /// Every file is a table, and the text of a row is all its cells.
+    whole_rows: bool,
     pub(super) chunk_bytes: usize,
     known_lines: Arc<KnownLines>,
 }
@@ -73,8 +75,32 @@ impl Corpus {
             options: options.clone(),
             unwrap,
             whole_documents,
+            whole_rows: false,
             chunk_bytes: CHUNK_BYTES,
             known_lines: Arc::default(),
+        })
+    }
+
+    /// A corpus of CSV and TSV files in which the text of a row is all its cells, each followed by
+    /// [`CELL_END`](super::CELL_END).
+    pub fn of_rows() -> Self {
+        Self { whole_rows: true, ..Self::new(&ReadOptions::default(), false, false).expect("the defaults are valid") }
+    }
+
+    /// The header of a table.
+    pub fn columns(&self, file: InputFile) -> Result<Vec<String>> {
+        match self.open(&Slice { file, number: 0, range: None }, &Arc::default())?.0 {
+            Reader::Table(table) => Ok(table.columns().to_vec()),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn form(&self, file: &InputFile, head: &[u8]) -> Result<Form> {
+        let form = Form::of(file, head, &self.options)?;
+        Ok(if self.whole_rows && form.format == InputFormat::Text {
+            Form { format: InputFormat::Csv, ..form }
+        } else {
+            form
         })
     }
 
@@ -104,7 +130,7 @@ impl Corpus {
     /// Whether several ranks can each read a range of the file.
     pub fn can_be_cut(&self, file: &InputFile) -> bool {
         let Ok(head) = File::open(file.path()).and_then(|mut file| read_head(&mut file)) else { return false };
-        let form = Form::of(file, &head, &self.options).ok().filter(|form| form.encoding == UTF_8);
+        let form = self.form(file, &head).ok().filter(|form| form.encoding == UTF_8);
         !is_compressed(&head)
             && form.is_some_and(|Form { format, .. }| match format {
                 InputFormat::Csv | InputFormat::Tsv => false,
@@ -119,11 +145,19 @@ impl Corpus {
         let opened = Opened::new(&input, read)?;
         let file = Arc::clone(&opened.file);
         let (head, mut bytes, compressed) = opened.decompress()?;
-        let Form { format, encoding, mark } =
-            Form::of(&input, &head, &self.options).map_err(|error| error.at(&input))?;
+        let Form { format, encoding, mark } = self.form(&input, &head).map_err(|error| error.at(&input))?;
         let origin = |start| {
             let (file, known_lines) = (Arc::clone(&input), Arc::clone(&self.known_lines));
-            Arc::new(Origin { file, number: slice.number, format, start, unwrap: self.unwrap, known_lines })
+            Arc::new(Origin {
+                file,
+                number: slice.number,
+                format,
+                start,
+                unwrap: self.unwrap,
+                columns: OnceLock::new(),
+                known_lines,
+                lines_before: OnceLock::new(),
+            })
         };
         if format == InputFormat::Parquet {
             if compressed || input.size.is_none() {
@@ -153,7 +187,7 @@ impl Corpus {
             bytes = Box::new(Decoded::new(bytes, encoding));
         }
         let reader = if matches!(format, InputFormat::Csv | InputFormat::Tsv) {
-            TableReader::new(bytes, origin(0), &self.options)?
+            TableReader::new(bytes, origin(0), &self.options, self.whole_rows)?
                 .map_or(Reader::Empty, |reader| Reader::Table(Box::new(reader)))
         } else {
             let whole_units = format == InputFormat::Jsonl || (self.skips() && !self.is_one_document(format));

@@ -15,14 +15,16 @@ use super::origin::Origin;
 use super::{InputFormat, ReadOptions, Rest};
 use crate::base::{Error, Result};
 
+/// What follows each cell, where the text of a row is all its cells.
+pub const CELL_END: char = '\0';
+
 pub struct TableReader {
     bytes: BufReader<Box<dyn Read + Send>>,
     parser: csv_core::Reader,
     origin: Arc<Origin>,
     quoting: bool,
-    /// The number of columns, and the places of the text and the id.
-    columns: usize,
-    text: usize,
+    /// The places of the text, unless that is the whole row, and of the id.
+    text: Option<usize>,
     id: Option<usize>,
     /// The last row: the bytes of its fields, where each is, and its bytes in the file.
     cells: Vec<u8>,
@@ -40,7 +42,12 @@ struct Row {
 
 impl TableReader {
     /// Reads the header. A file that has none has no reader.
-    pub fn new(bytes: Box<dyn Read + Send>, origin: Arc<Origin>, options: &ReadOptions) -> Result<Option<Self>> {
+    pub fn new(
+        bytes: Box<dyn Read + Send>,
+        origin: Arc<Origin>,
+        options: &ReadOptions,
+        whole_rows: bool,
+    ) -> Result<Option<Self>> {
         let delimiter = options.delimiter.unwrap_or(if origin.format == InputFormat::Tsv { '\t' } else { ',' });
         let delimiter = u8::try_from(delimiter).expect("the delimiter was checked");
         let mut reader = Self {
@@ -48,8 +55,7 @@ impl TableReader {
             parser: csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(!options.no_quoting).build(),
             origin,
             quoting: !options.no_quoting,
-            columns: 0,
-            text: 0,
+            text: None,
             id: None,
             cells: vec![0; 4096],
             fields: Vec::new(),
@@ -64,10 +70,30 @@ impl TableReader {
             .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
             .collect();
         let more_help = ". The first row must be the header, and --delimiter sets what separates its columns";
-        let found = options.find_fields(&names, more_help);
-        (reader.text, reader.id) = found.map_err(|error| reader.origin.locate(header.line, error))?;
-        reader.columns = names.len();
+        if !whole_rows {
+            let (text, id) =
+                options.find_fields(&names, more_help).map_err(|error| reader.origin.locate(header.line, error))?;
+            (reader.text, reader.id) = (Some(text), id);
+        }
+        reader.origin.columns.get_or_init(|| names);
         Ok(Some(reader))
+    }
+
+    pub fn columns(&self) -> &[String] {
+        self.origin.columns.get().expect("the header was read")
+    }
+
+    fn add_cell(&self, column: usize, chunk: &mut Chunk) -> Range<usize> {
+        chunk.add(self.fields.get(column).map_or(&[], |field| &self.cells[field.clone()]))
+    }
+
+    fn add_row(&self, chunk: &mut Chunk) -> Range<usize> {
+        let start = chunk.bytes.len();
+        for column in 0..self.fields.len() {
+            self.add_cell(column, chunk);
+            chunk.add(&[CELL_END as u8]);
+        }
+        start..chunk.bytes.len()
     }
 
     /// Adds rows with about `size` bytes in all to the chunk.
@@ -78,9 +104,11 @@ impl TableReader {
                 continue;
             }
             self.rows += 1;
-            let mut cell =
-                |column: usize| chunk.add(self.fields.get(column).map_or(&[], |field| &self.cells[field.clone()]));
-            let (range, id) = (cell(self.text), self.id.map(&mut cell));
+            let range = match self.text {
+                Some(text) => self.add_cell(text, chunk),
+                None => self.add_row(chunk),
+            };
+            let id = self.id.map(|id| self.add_cell(id, chunk));
             let shape = self.fault(&row).map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
             chunk.blocks.push(Block { origin: Arc::clone(&self.origin), range, line: row.line, shape });
         }
@@ -88,26 +116,26 @@ impl TableReader {
     }
 
     fn is_blank(&self) -> bool {
-        self.columns > 1 && self.fields.len() == 1 && self.raw.trim_ascii().is_empty()
+        self.columns().len() > 1 && self.fields.len() == 1 && self.raw.trim_ascii().is_empty()
     }
 
     fn fault(&self, row: &Row) -> Option<Error> {
         // Spreadsheets leave out empty cells at the end of a row, and add some.
-        let extra = self.fields.iter().skip(self.columns).any(|field| !field.is_empty());
+        let extra = self.fields.iter().skip(self.columns().len()).any(|field| !field.is_empty());
         if !row.well_quoted {
             let lines = (self.lines - row.line).max(1);
             Some(Error::data(format!(
                 "a field starts with a quotation mark and does not end with one, in a row of {lines} line(s). \
                  Mend the row or, if this file does not quote its fields, pass --no-quoting"
             )))
-        } else if extra || self.fields.len() <= self.text {
-            let (fields, columns) = (self.fields.len(), self.columns);
+        } else if extra || self.text.is_some_and(|text| self.fields.len() <= text) {
+            let (fields, columns) = (self.fields.len(), self.columns().len());
             Some(Error::data(format!(
                 "the row has {fields} field(s) and the header has {columns}. Quote a field that holds a delimiter \
                  or a line end, or leave the row out with --skip-bad"
             )))
         } else {
-            None
+            (self.text.is_none() && self.raw.contains(&0)).then(|| Error::data("the row holds a zero byte. Remove it"))
         }
     }
 

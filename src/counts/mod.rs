@@ -2,7 +2,6 @@
 
 mod lookup;
 mod merge;
-mod name;
 mod options;
 mod read;
 mod result;
@@ -11,7 +10,6 @@ pub mod write;
 
 pub use lookup::Answer;
 pub use merge::{MergeOptions, merge};
-pub use name::escape_name;
 pub use options::{CountOptions, Format, Orders, Scope};
 pub use result::Counts;
 pub use top::{Entry, Ranking};

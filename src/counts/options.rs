@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
 use crate::corpus::ReadOptions;
+use crate::sorted::Partition;
 use crate::text::TextOptions;
 
 /// The lengths of the n-grams: `3`, `1-5`, `2-` or `all`.
@@ -217,11 +218,8 @@ impl CountOptions {
         serde_json::to_value(self).expect("options are plain data")
     }
 
-    /// How many partitions suit this much text: one for little, and then enough to balance a
-    /// cluster. It is a power of two, so that the parts of any two results line up.
+    /// How many partitions suit this much text. High orders make far more of each byte.
     pub fn partitions_for(&self, text_bytes: Option<u64>) -> usize {
-        let megabytes = text_bytes.map_or(u64::MAX, |bytes| bytes >> if self.orders.max > 10 { 18 } else { 20 });
-        let partitions = megabytes.min(16).max(megabytes / 4).clamp(1, 256);
-        crate::base::index(partitions.next_power_of_two())
+        Partition::count_for(text_bytes.map(|bytes| if self.orders.max > 10 { bytes * 4 } else { bytes }))
     }
 }

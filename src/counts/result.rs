@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::read::{PartReader, Span};
-use super::{CountOptions, Orders, Scope, escape_name};
+use super::{CountOptions, Orders, Scope};
 use crate::base::{Error, Result, in_parallel};
+use crate::corpus::escape_name;
 use crate::output::{Manifest, Part};
 
 /// A result of [`count`](crate::count) or [`merge`](crate::merge), in any format, or one
@@ -118,7 +119,7 @@ impl Counts {
 
     /// Reads every file, on all cores, and fails unless each is as it was written.
     pub fn verify(&self) -> Result<()> {
-        in_parallel(&self.manifest.parts, |part| part.files().try_for_each(|file| file.verify(&self.folder))).map(drop)
+        self.manifest.verify(&self.folder)
     }
 
     pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {

@@ -81,7 +81,9 @@ impl Context {
 
     /// Counts bytes of input as read. Fails if the job has stopped.
     pub fn progress(&self, bytes: u64) -> Result<()> {
-        self.read.fetch_add(bytes, Relaxed);
+        if bytes > 0 {
+            self.read.fetch_add(bytes, Relaxed);
+        }
         self.pool.check()
     }
 

@@ -57,7 +57,12 @@ pub struct Lease<'a, S> {
     crew: &'a Crew<S>,
 }
 
-impl<S> Lease<'_, S> {
+impl<'a, S> Lease<'a, S> {
+    /// The rank's context.
+    pub fn context(&self) -> &'a Context {
+        &self.crew.context
+    }
+
     /// Lets any thread read on.
     pub fn share(self) {
         self.crew.update(|state| state.shared.push((self.task, self.source)));

@@ -6,7 +6,7 @@ use super::{Context, Lease, Resources};
 use crate::base::{Result, Totals};
 use crate::input::{InputFile, Inputs, Task, Tasks};
 use crate::output::Written;
-use crate::sorted::{Partition, Run, Sink, Stream, merge_runs};
+use crate::sorted::{Cursor, Partition, Run, Sink, Stream, merge_runs};
 
 /// A map-reduce job. Every rank has its own copy, made from the same options.
 ///
@@ -68,17 +68,28 @@ pub enum Destination {
     Folder {
         /// The folder, which is made if need be.
         path: PathBuf,
-        /// Replace a result that is there, and write beside files of others.
-        overwrite: bool,
+        /// What to do about a result that is there.
+        existing: Existing,
         /// How many parts to write, if not as many as suit the input.
         parts: Option<usize>,
     },
 }
 
+/// What a job does about a result that is in its folder already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, and also if the folder holds files of others.
+    Refuse,
+    /// Replace it, and write beside files of others.
+    Replace,
+    /// Keep it if the same job made it from the same files, and else replace it.
+    Reuse,
+}
+
 impl Destination {
     /// A folder that holds nothing yet, or the same job unfinished.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self::Folder { path: path.into(), overwrite: false, parts: None }
+        Self::Folder { path: path.into(), existing: Existing::Refuse, parts: None }
     }
 
     /// The folder, if there is one.
@@ -118,6 +129,12 @@ impl Runs<'_> {
     /// Merges the runs into `sink`.
     pub fn merge_into(self, sink: &mut impl Sink) -> Result<()> {
         self.merge_with(Vec::new(), sink)
+    }
+
+    /// Merges the runs into one, for a reducer that would rather ask for records than be given them.
+    pub fn into_cursor(self) -> Result<Cursor<'static>> {
+        let space = self.context.exchange_space.clone();
+        Ok(Cursor::new(space.write_run(|out| self.merge_into(out))?, 16 << 10))
     }
 
     /// Merges the runs and some more into `sink`.

@@ -12,10 +12,12 @@ use super::link::{News, Post};
 use super::message::{Hello, Order, Report, Start};
 use super::queue::Queue;
 use super::world::{Ending, Interrupt, Observer};
-use super::{Destination, Job, Phase, Plan, Progress, Setup};
+use super::{Destination, Existing, Job, Phase, Plan, Progress, Setup};
 use crate::base::{Error, ErrorKind, Result, Totals};
 use crate::input::{InputFile, TaskId};
-use crate::output::{FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written, is_result_folder};
+use crate::output::{
+    Checksum, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written, is_result_folder,
+};
 use crate::sorted::Partition;
 use crate::transport::Rank;
 
@@ -32,29 +34,42 @@ pub struct Leader<'a, J> {
     interrupt: Interrupt,
     /// The ranks that answer.
     answering: BTreeSet<Rank>,
+    /// The ranks that missed the end of an earlier job, and so can never catch up.
+    departed: BTreeSet<Rank>,
     reports: Vec<RankReport>,
     folder: Option<Folder>,
     parts: BTreeMap<Partition, Written>,
 }
 
 /// What the manifest says of a job whose parts are all written.
-struct Done {
-    totals: Totals,
-    passes: usize,
-    resumed_parts: usize,
+enum Done {
+    Now { job: Option<Checksum>, totals: Totals, passes: usize, resumed_parts: usize },
+    Earlier(Box<Manifest>),
 }
 
 impl<'a, J: Job> Leader<'a, J> {
     pub fn new(job: &'a J, setup: &'a Setup, post: Post, inbox: Receiver<(Rank, News)>, interrupt: Interrupt) -> Self {
         let answering = (0..post.size).map(Rank).collect();
         let reports = (0..post.size).map(|rank| RankReport { rank, ..RankReport::default() }).collect();
-        Self { job, setup, post, inbox, interrupt, answering, reports, folder: None, parts: BTreeMap::new() }
+        Self {
+            job,
+            setup,
+            post,
+            inbox,
+            interrupt,
+            answering,
+            departed: BTreeSet::new(),
+            reports,
+            folder: None,
+            parts: BTreeMap::new(),
+        }
     }
 
     /// Leads the job on all ranks but those that an earlier job left `silent`.
     pub fn run(mut self, silent: &mut BTreeSet<Rank>, observer: &mut Observer) -> Ending<Manifest> {
         let started = Instant::now();
         silent.iter().for_each(|&rank| self.note_silence(rank));
+        self.departed.clone_from(silent);
         let done = Error::catching(|| self.lead(observer));
         self.stop_workers();
         let outcome = done.and_then(|done| {
@@ -79,7 +94,7 @@ impl<'a, J: Job> Leader<'a, J> {
 
     /// Waits a tick for the next report, or for the news that a rank is silent (no report).
     fn next(&mut self) -> Option<(Rank, Option<Report>)> {
-        match self.inbox.recv_timeout(TICK).ok()? {
+        match self.inbox.recv_timeout(TICK).ok().filter(|(rank, _)| !self.departed.contains(rank))? {
             (rank, News::Report(Report::Stopped(report))) => {
                 let known = &mut self.reports[rank.0];
                 *known = RankReport {
@@ -151,10 +166,17 @@ impl<'a, J: Job> Leader<'a, J> {
         }
         let token = RandomState::new().hash_one(Instant::now());
         let partitions = plan.partitions.unwrap_or(plan.tasks.ids().len());
-        if let Destination::Folder { path, overwrite, .. } = &self.setup.destination {
-            let identity = Identity::new(&self.job.options(), partitions, plan.tasks.files());
+        let identity = Identity::new(&self.job.options(), partitions, plan.tasks.files());
+        if let Destination::Folder { path, existing, .. } = &self.setup.destination {
+            if *existing == Existing::Reuse
+                && let Some(manifest) = Folder::reusable(path, &identity)
+            {
+                log::info!("resuming: {} is already written", path.display());
+                return Ok(Done::Earlier(Box::new(manifest)));
+            }
             let other_hosts = hellos.values().any(|hello| hello.host != hellos[&Rank::LEADER].host);
-            let folder = self.folder.insert(Folder::claim(path, &identity, *overwrite, token, other_hosts)?);
+            let folder =
+                self.folder.insert(Folder::claim(path, &identity, *existing != Existing::Refuse, token, other_hosts)?);
             self.parts = folder.parts().iter().map(|written| (written.partition, written.clone())).collect();
         }
         let resumed_parts = self.parts.len();
@@ -168,7 +190,7 @@ impl<'a, J: Job> Leader<'a, J> {
         let mut coordinator = Coordinator::new(ranks, queue, plan.partitions.is_some(), missing);
         let mut totals = self.drive(&plan, &mut coordinator, observer)?;
         self.parts.values().for_each(|written| totals.absorb(&written.totals));
-        Ok(Done { totals, passes: coordinator.pass(), resumed_parts })
+        Ok(Done::Now { job: identity.fingerprint(), totals, passes: coordinator.pass(), resumed_parts })
     }
 
     fn plan(&self) -> Result<Plan> {
@@ -312,18 +334,23 @@ impl<'a, J: Job> Leader<'a, J> {
     }
 
     fn manifest(&self, done: Done, time: Duration) -> Manifest {
+        let (job, input, passes, resumed_parts) = match done {
+            Done::Now { job, totals, passes, resumed_parts } => (job, totals, passes, resumed_parts),
+            Done::Earlier(manifest) => return *manifest,
+        };
         let mut orders = Vec::new();
         self.parts.values().for_each(|written| OrderStats::add_all(&mut orders, &written.orders));
         Manifest {
             format_version: FORMAT_VERSION,
             tallygram: env!("CARGO_PKG_VERSION").to_owned(),
             options: self.job.options(),
-            input: done.totals,
+            job,
+            input,
             orders,
             parts: self.parts.values().map(|written| written.part.clone()).collect(),
             seconds: (time.as_secs_f64() * 1000.0).round() / 1000.0,
-            passes: done.passes,
-            resumed_parts: done.resumed_parts,
+            passes,
+            resumed_parts,
             ranks: self.reports.clone(),
         }
     }

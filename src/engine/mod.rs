@@ -23,5 +23,5 @@ pub use budget::{Budget, Resources};
 pub use context::Context;
 pub use crew::Lease;
 pub use forecast::{Phase, Progress};
-pub use job::{Destination, Job, Plan, Runs, Setup};
+pub use job::{Destination, Existing, Job, Plan, Runs, Setup};
 pub use world::World;

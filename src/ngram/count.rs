@@ -1,9 +1,9 @@
 //! The counting job.
 
+use super::OpenTask;
 use super::counter::{Counter, Counting};
-use super::reading::{OpenTask, Reader};
 use crate::base::{Result, Totals};
-use crate::corpus::Corpus;
+use crate::corpus::{Chunk, Corpus, Source};
 use crate::counts::write::{ByName, Turns, Writer, write_by_name, write_part};
 use crate::counts::{CountOptions, Scope};
 use crate::engine::{Context, Job, Lease, Plan, Runs, Setup, World};
@@ -29,7 +29,7 @@ struct Count {
 }
 
 struct Mapper {
-    reader: Reader,
+    chunk: Chunk,
     counter: Counter,
     spool: Spool,
     totals: Totals,
@@ -52,13 +52,13 @@ impl Job for Count {
 
     fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
         let turns = (!self.exchanges).then(|| Turns::new(&self.options, Partition(task.id.0), context)).transpose()?;
-        Ok(OpenTask::new(task, turns))
+        Ok(OpenTask { source: Source::new(task), turns })
     }
 
     fn mapper(&self, context: &Context) -> Mapper {
         let spool = Spool::new(context.space().clone());
         Mapper {
-            reader: Reader::default(),
+            chunk: Chunk::default(),
             counter: Counter::new(&self.options, context),
             spool,
             totals: Totals::default(),
@@ -66,18 +66,18 @@ impl Job for Count {
     }
 
     fn map(&self, mapper: &mut Mapper, mut task: Lease<'_, OpenTask>, context: &Context) -> Result<()> {
-        let Mapper { reader, counter, spool, totals } = mapper;
+        let Mapper { chunk, counter, spool, totals } = mapper;
         if let Some(mut turn) = task.turns.as_mut().map(|turns| turns.take(context)) {
             let (mut writer, mut totals) = (Writer::new(&self.options, &mut turn)?, Totals::default());
             let mut counting = Counting { counter, context, models: Some(&mut writer) };
-            let last = reader.read(task, &self.corpus, context, &mut counting, &mut totals)?;
+            let last = self.corpus.read_turn(task, chunk, &mut counting, &mut totals)?;
             counting.finish(&mut totals)?;
             let orders = writer.finish()?;
             return turn.finish(&orders, &totals, last);
         }
         let mut by_name = self.options.scope.is_per_doc().then(|| ByName::new(context, spool));
         let mut counting = Counting { counter, context, models: by_name.as_mut() };
-        reader.read(task, &self.corpus, context, &mut counting, totals)?;
+        self.corpus.read_turn(task, chunk, &mut counting, totals)?;
         if self.options.scope.is_per_doc() {
             counting.finish(totals)?;
         }

@@ -5,9 +5,9 @@
 
 use super::kernel::{Grouping, Kernel, MOST_DOCUMENTS};
 use crate::base::{Result, Totals, narrow};
-use crate::corpus::{Document, Documents};
+use crate::corpus::{Document, Documents, escape_name};
 use crate::counts::write::DocumentSink;
-use crate::counts::{CountOptions, Scope, escape_name};
+use crate::counts::{CountOptions, Scope};
 use crate::engine::Context;
 use crate::sorted::{Partition, Shelf, Sink, Spool, Tally, Word, merge_runs};
 use crate::text::{Batch, Capacity, Fault, Tokenizer};

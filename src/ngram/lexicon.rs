@@ -28,7 +28,7 @@ pub struct Lexicon {
 type Spelling = u128;
 
 fn id_of(spelling: Spelling) -> WordId {
-    (spelling & Spelling::from(WordId::MAX)) as WordId
+    (spelling & 0xFFFF_FFFF) as WordId
 }
 
 fn spell(vocabulary: &Vocabulary, id: WordId, from: usize) -> Spelling {

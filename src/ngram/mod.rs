@@ -4,9 +4,23 @@ mod count;
 mod counter;
 mod kernel;
 mod lexicon;
-mod reading;
 mod tokenize;
 mod window;
 
 pub use count::count;
 pub use tokenize::tokenize;
+
+use crate::corpus::Source;
+use crate::counts::write::Turns;
+
+/// A task that is being read, and the turns at its own part if it has one.
+struct OpenTask {
+    source: Source,
+    turns: Option<Turns>,
+}
+
+impl AsMut<Source> for OpenTask {
+    fn as_mut(&mut self) -> &mut Source {
+        &mut self.source
+    }
+}

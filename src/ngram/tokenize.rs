@@ -1,8 +1,8 @@
 //! The job that prints sentences as counting sees them.
 
-use super::reading::{OpenTask, Reader};
+use super::OpenTask;
 use crate::base::{Result, Totals};
-use crate::corpus::{CLOSING_LINE, Corpus, Document, Documents, ReadOptions, opening_line};
+use crate::corpus::{CLOSING_LINE, Chunk, Corpus, Document, Documents, ReadOptions, Source, opening_line};
 use crate::counts::CountOptions;
 use crate::counts::write::{Block, Blocks, Turn, Turns};
 use crate::engine::{Context, Destination, Job, Lease, Plan, Resources, Setup, World};
@@ -33,7 +33,7 @@ struct Tokenize {
 
 impl Job for Tokenize {
     type Source = OpenTask;
-    type Mapper = (Reader, Tokenizer);
+    type Mapper = (Chunk, Tokenizer);
 
     fn options(&self) -> serde_json::Value {
         self.options.to_json()
@@ -44,20 +44,20 @@ impl Job for Tokenize {
     }
 
     fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
-        Ok(OpenTask::new(task, Some(Turns::new(&self.options, Partition(0), context)?)))
+        Ok(OpenTask { source: Source::new(task), turns: Some(Turns::new(&self.options, Partition(0), context)?) })
     }
 
     fn mapper(&self, context: &Context) -> Self::Mapper {
         // A batch shows each word with the token after it, which says whether a line ends there.
         (
-            Reader::default(),
+            Chunk::default(),
             Tokenizer::new(&self.options.text, 2, Capacity::new(context.budget().batch, context.input_bytes())),
         )
     }
 
     fn map(
         &self,
-        (reader, tokenizer): &mut Self::Mapper,
+        (chunk, tokenizer): &mut Self::Mapper,
         mut task: Lease<'_, OpenTask>,
         context: &Context,
     ) -> Result<()> {
@@ -69,7 +69,7 @@ impl Job for Tokenize {
             in_document: false,
         };
         let mut totals = Totals::default();
-        let last = reader.read(task, &self.corpus, context, &mut printer, &mut totals)?;
+        let last = self.corpus.read_turn(task, chunk, &mut printer, &mut totals)?;
         printer.end_document()?;
         printer.tokenizer.add_totals(&mut totals);
         printer.lines.send()?;

@@ -53,6 +53,32 @@ impl Folder {
         Ok(folder)
     }
 
+    /// Fails if there is a result at `path`.
+    pub fn refuse_result(path: &Path) -> Result<()> {
+        let refusal = |_| {
+            Err(Error::data(format!(
+                "{} already holds a result. Pass --overwrite to replace it, or choose another folder",
+                path.display()
+            )))
+        };
+        Manifest::read(path).map_or(Ok(()), refusal)
+    }
+
+    /// The result at `path`, if this very job made it and it is still as it was written.
+    pub fn reusable(path: &Path, identity: &Identity) -> Option<Manifest> {
+        let manifest = Manifest::read(path)
+            .ok()
+            .filter(|manifest| manifest.job.is_some() && manifest.job == identity.fingerprint())?;
+        manifest.verify(path).ok().map(|()| manifest)
+    }
+
+    /// Removes our own files from a result folder, and then the folder if that empties it.
+    pub fn remove_result(path: &Path) -> Result<()> {
+        let mut folder = Self::claim(path, &Identity::new(&serde_json::Value::Null, 0, &[]), true, 0, false)?;
+        folder.created = true;
+        Ok(())
+    }
+
     /// The parts to keep and the parts to remove, if the job may write here.
     fn examine(&self, identity: &Identity, overwrite: bool) -> Result<(Vec<Written>, Vec<Written>)> {
         let shown = self.path.display();
@@ -60,10 +86,8 @@ impl Folder {
         let (earlier, mut parts) =
             Journal::read(&self.path).map_or((None, Vec::new()), |(job, parts)| (Some(job), parts));
         let difference = earlier.as_ref().and_then(|earlier| identity.difference(earlier));
-        if result.is_some() && !overwrite {
-            return Err(Error::data(format!(
-                "{shown} already holds a result. Pass --overwrite to replace it, or choose another folder"
-            )));
+        if !overwrite {
+            Self::refuse_result(&self.path)?;
         }
         if let Some(difference) = difference.as_ref().filter(|_| !overwrite && !parts.is_empty()) {
             return Err(Error::data(format!(

@@ -35,6 +35,11 @@ impl Identity {
         Self { version, options: options.clone(), parts, files: files.len(), input: input.map(Checksum) }
     }
 
+    /// A checksum of all of it, unless the input cannot be known again.
+    pub fn fingerprint(&self) -> Option<Checksum> {
+        self.input.map(|_| Checksum::of(&serde_json::to_vec(self).expect("it is plain data")))
+    }
+
     pub(super) fn parts(&self) -> usize {
         self.parts
     }

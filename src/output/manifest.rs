@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::JOURNAL;
 use super::{Checksum, FileSum};
-use crate::base::{Error, Result, Totals};
+use crate::base::{Error, Result, Totals, in_parallel};
 use crate::sorted::Partition;
 use serde_json::Value;
 
@@ -25,6 +25,8 @@ pub struct Manifest {
     pub tallygram: String,
     /// The job's options: all that bears on the bytes of the parts.
     pub options: Value,
+    /// Stands for the options and the input files, unless some were streams.
+    pub job: Option<Checksum>,
     /// What was read.
     pub input: Totals,
     /// The n-grams of each order that has any.
@@ -173,6 +175,12 @@ impl Manifest {
         }
         let checksum = seal(&serde_json::to_value(self).expect("a manifest is plain data"));
         serde_json::to_string_pretty(&Sealed { manifest: self, checksum }).expect("a manifest is plain data") + "\n"
+    }
+
+    /// Reads every file of the result in `folder`, on all cores, and fails unless each is as it
+    /// was written.
+    pub fn verify(&self, folder: &Path) -> Result<()> {
+        in_parallel(&self.parts, |part| part.files().try_for_each(|file| file.verify(folder))).map(drop)
     }
 
     /// The size of all parts.

@@ -7,7 +7,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Cursor, Encoder, Run, Sink, Space, Spool, Tally};
+use super::{Cursor, Run, Sink, Space, Tally};
 use crate::base::{Result, index};
 
 /// The bytes of a run that is made while it is read.
@@ -191,14 +191,7 @@ pub fn merge_runs(
     space: &Space,
     sink: &mut impl Sink,
 ) -> Result<()> {
-    let into_run = |cursors| {
-        let mut spool = Spool::new(space.clone());
-        let mut encoder = Encoder::new(&mut spool);
-        merge(cursors, &mut encoder)?;
-        let longest_word = encoder.longest_word();
-        encoder.finish()?;
-        Ok::<_, crate::Error>(spool.take(longest_word))
-    };
+    let into_run = |cursors| space.write_run(|out| merge(cursors, out));
     let most = fan_in(memory, STREAM_BYTES);
     while streams.len() > most {
         runs.push(into_run(cursors(Vec::new(), streams.split_off(streams.len() - most), memory))?);

@@ -26,6 +26,13 @@ impl WordHash {
 }
 
 impl Partition {
+    /// How many partitions suit an input of this size, if it is known: one for little, and then
+    /// enough to balance a cluster. It is a power of two, so that any two results line up.
+    pub fn count_for(bytes: Option<u64>) -> usize {
+        let megabytes = bytes.map_or(usize::MAX, |bytes| crate::base::index(bytes >> 20));
+        megabytes.min(16).max(megabytes / 4).clamp(1, 256).next_power_of_two()
+    }
+
     /// The partition of the keys that start with these two words. A key and its extensions stay
     /// together, and yet no partition gets all that starts with "the".
     #[inline(always)]

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use super::Run;
+use super::{Encoder, Run, SegmentWriter};
 use crate::base::{Error, ErrorKind, Pages, Result, index};
 
 const LARGEST_PAGE: usize = 2 << 20;
@@ -77,6 +77,16 @@ impl Space {
     /// How much of the allowance is left.
     pub fn free(&self) -> usize {
         self.free.load(Relaxed)
+    }
+
+    /// Keeps the run whose records `fill` supplies.
+    pub fn write_run(&self, fill: impl FnOnce(&mut SegmentWriter<'_>) -> Result<()>) -> Result<Run> {
+        let mut spool = Spool::new(self.clone());
+        let mut encoder = Encoder::new(&mut spool);
+        fill(&mut encoder)?;
+        let longest_word = encoder.longest_word();
+        encoder.finish()?;
+        Ok(spool.take(longest_word))
     }
 
     fn reserve(&self, bytes: usize) -> Option<Reservation> {

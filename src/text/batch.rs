@@ -112,7 +112,7 @@ impl OpenBatch {
     pub fn has_reached(&self, eighths: usize) -> bool {
         self.tokens.len() * 8 >= self.full_at.tokens * eighths
             || self.vocabulary.ids() * 8 >= self.full_at.strings * eighths
-            || self.vocabulary.long_bytes() * 8 >= self.full_at.long_bytes * eighths
+            || self.vocabulary.long_words().len() * 8 >= self.full_at.long_bytes * eighths
     }
 
     #[inline(always)]
@@ -162,7 +162,7 @@ impl OpenBatch {
     /// common pieces again.
     pub fn forgets(&self) -> bool {
         self.vocabulary.ids() * 2 >= self.capacity.strings
-            || self.vocabulary.long_bytes() * 2 >= self.capacity.long_bytes
+            || self.vocabulary.long_words().len() * 2 >= self.capacity.long_bytes
     }
 
     /// Calls `take` with the batch, and starts the next with the words that both need.
@@ -185,7 +185,7 @@ impl OpenBatch {
         self.full_at.tokens = self.capacity.tokens + self.tokens.len();
         if forgets {
             self.full_at.strings = self.capacity.strings + self.vocabulary.ids();
-            self.full_at.long_bytes = self.capacity.long_bytes + self.vocabulary.long_bytes();
+            self.full_at.long_bytes = self.capacity.long_bytes + self.vocabulary.long_words().len();
         }
         Ok(())
     }

@@ -61,10 +61,10 @@ impl Vocabulary {
         self.slots.len()
     }
 
-    /// The bytes of the strings that are too long for a slot.
+    /// The strings that are too long for a slot.
     #[inline(always)]
-    pub fn long_bytes(&self) -> usize {
-        self.arena.len()
+    pub fn long_words(&self) -> &[u8] {
+        &self.arena
     }
 
     /// The string with this id.

@@ -69,7 +69,7 @@ impl Merged {
             results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
         }
         let foreign_orders = if asked.orders.is_some() { Orders::ALL } else { options.orders };
-        let document = asked.document.as_deref().map(crate::counts::escape_name);
+        let document = asked.document.as_deref().map(crate::corpus::escape_name);
         Ok(Self { options, totals, sources, paths: files, foreign_orders, document })
     }
 

@@ -3,7 +3,6 @@
 
 use super::inputs::{Merged, Source};
 use crate::base::{Result, Totals};
-use crate::counts::CountOptions;
 use crate::counts::read::{Row, Rows, SpanRows};
 use crate::counts::write::{ByPartition, write_part};
 use crate::engine::{Context, Job, Lease, Plan, Runs};
@@ -35,9 +34,7 @@ impl Job for Sum {
         let suits = |source: &Source| match source {
             Source::Span(.., partitions) => *partitions,
             // Counts take about ten times the room of their text.
-            Source::File(file) => {
-                CountOptions::default().partitions_for(file.size.map(|size| size * file.expansion() / 10))
-            }
+            Source::File(file) => Partition::count_for(file.size.map(|size| size * file.expansion() / 10)),
         };
         Ok(Plan { tasks: self.0.tasks()?, partitions: parts.or(self.0.sources.iter().map(suits).max()) })
     }

@@ -5,15 +5,18 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use log::{Level, LevelFilter};
-use tallygram::base::{ByteSize, Totals, grouped};
-use tallygram::engine::{Phase, Progress};
-use tallygram::{Destination, Manifest, World};
+
+use super::MessageFlags;
+use crate::base::{ByteSize, Totals, grouped};
+use crate::engine::{Destination, Phase, Progress, World};
+use crate::output::Manifest;
 
 /// A job that is over sooner shows no bar.
 const BAR_AFTER: Duration = Duration::from_millis(300);
 /// Where there is no terminal, lines of progress come this often at first, and then less so.
 const LINE_EVERY: Duration = Duration::from_secs(5);
 
+/// Standard error.
 pub struct Screen {
     bar: ProgressBar,
     started: Instant,
@@ -33,18 +36,19 @@ impl Write for AboveBar {
 }
 
 impl Screen {
-    pub fn new(quiet: bool, verbose: bool) -> Self {
+    pub(super) fn new(flags: &MessageFlags) -> Self {
         let style =
             ProgressStyle::with_template("[{bar:20}] {wide_msg}").expect("the template is valid").progress_chars("=> ");
         let bar = ProgressBar::with_draw_target(Some(1000), ProgressDrawTarget::hidden()).with_style(style);
-        let level = match (quiet, verbose) {
+        let level = match (flags.quiet, flags.verbose) {
             (true, _) => LevelFilter::Error,
             (_, true) => LevelFilter::Debug,
             _ => LevelFilter::Info,
         };
         let started = Instant::now();
         env_logger::Builder::new()
-            .filter_module("tallygram", level)
+            .filter_level(level)
+            .filter_module("globset", LevelFilter::Off)
             .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
             .format(move |out, record| match record.level() {
                 Level::Warn => writeln!(out, "warning: {}", record.args()),
@@ -58,7 +62,7 @@ impl Screen {
     }
 
     /// Shows the progress of the world's jobs.
-    pub fn follow(&self, world: &mut World) {
+    pub(super) fn follow(&self, world: &mut World) {
         if !log::log_enabled!(Level::Info) {
             return;
         }
@@ -85,10 +89,11 @@ impl Screen {
         });
     }
 
-    pub fn clear(&self) {
+    pub(super) fn clear(&self) {
         self.bar.finish_and_clear();
     }
 
+    /// Says what a job has read and written.
     pub fn summary(&self, manifest: &Manifest, destination: &Destination) {
         self.repairs(&manifest.input);
         for rank in &manifest.ranks {
@@ -106,8 +111,10 @@ impl Screen {
         });
         let ranks =
             if manifest.ranks.len() > 1 { format!(" on {} ranks", manifest.ranks.len()) } else { String::new() };
-        let (distinct, size) = (counted(manifest.distinct(), "distinct n-grams"), ByteSize(manifest.bytes()));
-        log::info!("{distinct}, {size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
+        let has_ngrams = manifest.options.get("orders").is_some();
+        let distinct = if has_ngrams { counted(manifest.distinct(), "distinct n-grams") + ", " } else { String::new() };
+        let size = ByteSize(manifest.bytes());
+        log::info!("{distinct}{size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
     }
 
     /// Says what `--lossy` and `--skip-bad` did.

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# A tallygram job under Slurm. Submit it from the checkout, after a build with MPI:
+#
+#   cargo build --release --features mpi
+#   sbatch run/slurm.sbatch count /shared/corpus -o /shared/counts
+#
+# Flags such as --nodes and --time go before the script's name. A job that reaches its time limit
+# goes on from its finished parts when it is submitted again, or when Slurm requeues it.
+#
+#SBATCH --job-name=tallygram
+#SBATCH --nodes=16
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --mem=0
+#SBATCH --time=02:00:00
+#SBATCH --requeue
+set -uo pipefail
+
+program=${TALLYGRAM_PROGRAM:-${SLURM_SUBMIT_DIR:-.}/target/release/tallygram}
+# mpirun takes the hosts from Slurm. With no binding, each rank uses all the cores of its node.
+exec mpirun -np "$SLURM_NTASKS" --bind-to none "$program" "$@"

@@ -1,0 +1,39 @@
+//! A thread's turn at a source that it shares with others.
+
+use super::{Chunk, Corpus, Documents, Rest, Source};
+use crate::base::{Result, Totals};
+use crate::engine::Lease;
+
+impl Corpus {
+    /// Reads and parses a chunk, and those that are attached to it. Other threads can read on
+    /// while the last is parsed. Returns whether the source has ended.
+    pub fn read_turn(
+        &self,
+        mut lease: Lease<'_, impl AsMut<Source>>,
+        chunk: &mut Chunk,
+        out: &mut impl Documents,
+        totals: &mut Totals,
+    ) -> Result<bool> {
+        let rest = loop {
+            let (rest, bytes) = (*lease).as_mut().read(self, chunk)?;
+            lease.context().progress(bytes)?;
+            totals.add("bytes", bytes);
+            match rest {
+                Rest::Attached => chunk.parse(self.options(), out, totals)?,
+                _ => break rest,
+            }
+        };
+        match rest {
+            Rest::Nothing => drop(lease.finish()),
+            _ => lease.share(),
+        }
+        chunk.parse(self.options(), out, totals)?;
+        Ok(rest == Rest::Nothing)
+    }
+}
+
+impl AsMut<Source> for Source {
+    fn as_mut(&mut self) -> &mut Source {
+        self
+    }
+}

@@ -1,0 +1,63 @@
+//! A flow as a command-line program.
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+
+use super::{Flow, Outcome, Stage, own_error};
+use crate::program::{FolderFlags, MessageFlags, Program, ResourceFlags};
+
+/// The arguments of a program that takes only its input.
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub struct Files {
+    /// Files and folders
+    #[arg(value_name = "INPUT", required = true)]
+    pub inputs: Vec<PathBuf>,
+}
+
+#[derive(Parser)]
+#[command(max_term_width = 100)]
+struct Arguments<A: Args> {
+    #[command(flatten)]
+    own: A,
+    /// The result folder
+    #[arg(short, long, value_name = "DIR", help_heading = "Output")]
+    output: PathBuf,
+    #[command(flatten)]
+    folder: FolderFlags,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    messages: MessageFlags,
+}
+
+impl<A: Args> AsRef<MessageFlags> for Arguments<A> {
+    fn as_ref(&self) -> &MessageFlags {
+        &self.messages
+    }
+}
+
+/// Runs a flow as a program, alone or under `mpirun`. The program takes its own arguments `A`,
+/// `-o DIR`, and tallygram's flags for the folder, for resources and for messages.
+pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stage>) -> ExitCode {
+    Program::main(|arguments: Arguments<A>, program| {
+        // A program that was changed and built again must not go on from the old one's results.
+        let build = std::env::current_exe()
+            .and_then(std::fs::read)
+            .map(|bytes| String::from(crate::output::Checksum::of(&bytes)));
+        let identity = format!("{:?}, build {}", arguments.own, build.unwrap_or_default());
+        let destination = arguments.folder.destination(Some(arguments.output));
+        let (world, screen) = program.join()?;
+        let leads = world.is_leader();
+        let result =
+            body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources.into())?, arguments.own)
+                .map_err(own_error)?;
+        if leads {
+            screen.summary(result.manifest(), &destination);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,88 @@
+//! What every command-line program on the engine shares: flags, messages, and the exit status.
+
+mod flags;
+mod screen;
+
+pub use flags::{FolderFlags, MessageFlags, ResourceFlags};
+pub use screen::{Screen, counted};
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use crate::base::{Error, ErrorKind, Result};
+use crate::engine::World;
+use crate::transport::{Launch, Rank};
+
+/// A running program's world, which it joins only if it needs one, and its screen.
+pub struct Program {
+    world: Option<World>,
+    screen: Screen,
+}
+
+impl Program {
+    /// Parses the command line, runs `body`, and prints its error, once for all ranks.
+    pub fn main<A: clap::Parser + AsRef<MessageFlags>>(body: impl FnOnce(A, &mut Self) -> Result<()>) -> ExitCode {
+        let leads = Launch::detect().is_none_or(|launch| launch.rank == Rank::LEADER);
+        let arguments = match A::try_parse() {
+            Ok(arguments) => arguments,
+            Err(_) if !leads => return ExitCode::SUCCESS,
+            Err(error) => {
+                let _ = error.print();
+                return conclude(error.use_stderr().then_some(ErrorKind::Usage), leads);
+            }
+        };
+        // The world is left only after the error is printed: a launcher kills all ranks when one exits.
+        let mut program = Self { world: None, screen: Screen::new(arguments.as_ref()) };
+        let outcome = Error::catching(|| body(arguments, &mut program));
+        program.screen.clear();
+        let is_ours = |error: &Error| match error.kind() {
+            ErrorKind::ClosedPipe => false,
+            // What every rank finds wrong, rank 0 says. The others leave the status to it too.
+            ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads,
+            ErrorKind::Host | ErrorKind::Interrupted | ErrorKind::Bug => true,
+        };
+        let failure = outcome.err().filter(is_ours).inspect(|error| say(format!("error: {error}\n")));
+        conclude(failure.map(|error| error.kind()), leads)
+    }
+
+    /// Joins the other ranks, if there are any, with progress on the screen and Ctrl-C handled.
+    pub fn join(&mut self) -> Result<(&mut World, &Screen)> {
+        let world = self.world.insert(World::join()?);
+        world.stop_on_signals()?;
+        self.screen.follow(world);
+        if world.is_leader() && is_supervised() {
+            std::thread::spawn(|| {
+                loop {
+                    say("tallygram-alive\n".to_owned());
+                    std::thread::sleep(Duration::from_millis(500));
+                }
+            });
+        }
+        Ok((world, &self.screen))
+    }
+}
+
+/// Writes a line in one piece, so that a launcher does not mix it with another rank's.
+fn say(line: String) {
+    let _ = std::io::stderr().write_all(line.as_bytes());
+}
+
+/// `run/cluster` asks rank 0 for signs of life and for the outcome, because mpirun may hang when a
+/// rank is lost, and its own status cannot be trusted.
+fn is_supervised() -> bool {
+    std::env::var_os("TALLYGRAM_SUPERVISED").is_some()
+}
+
+fn conclude(failure: Option<ErrorKind>, leads: bool) -> ExitCode {
+    let status = match failure {
+        None => 0,
+        Some(ErrorKind::Usage) => 2,
+        Some(_) => 1,
+    };
+    if leads && is_supervised() {
+        let verdict = if failure == Some(ErrorKind::Interrupted) { "retry" } else { "final" };
+        say(format!("tallygram-outcome {status} {verdict}\n"));
+    }
+    ExitCode::from(status)
+}

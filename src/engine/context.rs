@@ -136,26 +136,16 @@ impl Context {
     /// How far the rank is, leaving out what takes time to find.
     pub(super) fn status(&self) -> Status {
         let (read, merged) = (self.read.load(Relaxed), self.merged.load(Relaxed));
-        Status {
-            pass: lock(&self.pass).number,
-            read,
-            merged,
-            written: self.target.written(),
-            per_partition: 0,
-            room: 0,
-        }
+        Status { pass: lock(&self.pass).number, read, merged, written: self.target.written(), shelved: 0, room: 0 }
     }
 
     /// The status, and how the shelf is filling.
     pub(super) fn full_status(&self) -> Status {
-        let wanted = self.wanted();
-        let sizes = self.shelf().sizes();
-        let (bytes, count) = sizes
-            .iter()
-            .zip(&*wanted)
-            .filter(|(_, wanted)| **wanted)
-            .fold((0, 0), |(bytes, count), (size, _)| (bytes + size, count + 1));
         let disk = free_space(self.pool.folder()).unwrap_or(u64::MAX / 2) / self.on_host as u64;
-        Status { per_partition: bytes / count.max(1), room: disk + self.shelf_space.free() as u64, ..self.status() }
+        Status {
+            shelved: self.shelf().sizes().iter().sum(),
+            room: disk + self.shelf_space.free() as u64,
+            ..self.status()
+        }
     }
 }

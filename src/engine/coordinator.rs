@@ -187,14 +187,16 @@ impl Coordinator {
         Ok(())
     }
 
-    /// Leaves all but `size` partitions to later passes. Returns whether that can be done.
+    /// Gives up the pass, and starts again with passes of at most `size` partitions. Returns
+    /// whether that can be done.
     pub fn narrow(&mut self, size: usize) -> bool {
         if size == 0 || self.queue.has_streams() {
             return false;
         }
         self.pass_size = size;
-        self.wanted = self.wanted.iter().copied().take(size).collect();
-        self.tell_all(&Order::Narrow(self.wanted.iter().copied().collect()));
+        self.wanted.clear();
+        self.queue.refill(std::iter::empty());
+        self.tell_all(&Order::Skip);
         true
     }
 
@@ -233,6 +235,9 @@ impl Coordinator {
             }
             if self.members.values().all(|member| matches!(member.shelf, Shelf::Sealed { .. })) {
                 self.assign_partitions();
+                if self.wanted.is_empty() {
+                    self.advance();
+                }
             }
         }
     }

@@ -26,6 +26,7 @@ struct State<S> {
     shared: Vec<(TaskId, S)>,
     open: usize,
     sealing: bool,
+    skipping: bool,
     /// How many threads hold a mapper.
     mappers: usize,
     totals: Totals,
@@ -109,7 +110,12 @@ impl<S> Crew<S> {
 
     pub fn begin_pass(&self, number: usize, wanted: &[Partition]) {
         self.context.begin_pass(number, wanted);
-        self.update(|state| state.totals = Totals::default());
+        self.update(|state| (state.totals, state.skipping) = (Totals::default(), false));
+    }
+
+    pub fn skip(&self) {
+        self.context.want(&[]);
+        self.update(|state| state.skipping = true);
     }
 
     pub fn add_task(&self, task: Task) {
@@ -210,6 +216,7 @@ impl<S: Send + 'static> Crew<S> {
             shared: Vec::new(),
             open: 0,
             sealing: false,
+            skipping: false,
             mappers: 0,
             totals: Totals::default(),
             fetched: VecDeque::new(),
@@ -271,6 +278,11 @@ impl<S: Send + 'static> Crew<S> {
                 return Ok(());
             }
         };
-        job.map(mapper.get_or_insert_with(|| job.mapper(context)), Lease { task, source, crew: self }, context)
+        let (mapper, lease) = (mapper.get_or_insert_with(|| job.mapper(context)), Lease { task, source, crew: self });
+        if lock(&self.state).skipping {
+            lease.finish();
+            return Ok(());
+        }
+        job.map(mapper, lease, context)
     }
 }

@@ -93,33 +93,36 @@ impl Forecast {
         Progress { pass: self.pass, phase, done: done.min(total.unwrap_or(done)), total, prints: false }
     }
 
-    /// Takes in a rank's status. If its runs will not fit, this pass is for fewer partitions.
+    /// Takes in a rank's status. If its runs will not fit, the job starts again in passes.
     pub fn status(&mut self, rank: Rank, status: Status, coordinator: &mut Coordinator) -> Result<()> {
         self.statuses[rank.0] = status;
         let reading = status.pass == self.pass && coordinator.run_bytes().is_none() && coordinator.is_member(rank);
-        let Some(input) = self.input.filter(|_| reading && status.per_partition > 0) else { return Ok(()) };
+        let (wanted, room) = (coordinator.partitions_left().0 as u64, status.room + status.shelved);
+        // The guess is good enough once some of the room is taken.
+        let Some(input) = self.input.filter(|_| reading && wanted > 0 && status.shelved > room / 16) else {
+            return Ok(());
+        };
         let to_read = input.saturating_sub(self.sum(|status| status.read)) / coordinator.readers() as u64;
-        let per_partition = scale(status.per_partition, to_read, status.read).max(1);
-        let wanted = coordinator.partitions_left().0;
-        let needed = per_partition.saturating_mul(wanted as u64);
-        if needed <= status.room / 4 * 3 {
+        let needed = scale(status.shelved, status.read + to_read, status.read);
+        // Merging runs needs room for as much again.
+        if needed <= room / 2 {
             return Ok(());
         }
-        // Half the room is left for merges, for fetched runs, and for the error in this guess.
-        let fit = index(status.room / 2 / per_partition).max(usize::from(per_partition < status.room));
-        if fit >= wanted || coordinator.narrow(fit) {
-            if fit < wanted {
-                log::info!(
-                    "the runs would not fit in the spill folder at once, so the input is read in passes of {fit} parts"
-                );
-            }
+        let fit = scale(wanted, room / 5 * 2, needed).max(u64::from(needed / wanted < room));
+        if fit >= wanted {
+            return Ok(());
+        }
+        if coordinator.narrow(index(fit)) {
+            log::info!(
+                "the runs would not fit in the spill folder at once, so the input is read again in passes of {fit} parts"
+            );
             return Ok(());
         }
         Err(Error::data(format!(
-            "the spill files need about {} more, and their folder has room for {}. \
+            "the spill files need about {}, and their folder has room for {}. \
              Choose a larger one with --tmp, or write to a folder with more --parts, so that the job can work in passes",
             ByteSize(needed),
-            ByteSize(status.room)
+            ByteSize(room)
         )))
     }
 

@@ -174,9 +174,7 @@ impl<'a, J: Job> Leader<'a, J> {
                 log::info!("resuming: {} is already written", path.display());
                 return Ok(Done::Earlier(Box::new(manifest)));
             }
-            let other_hosts = hellos.values().any(|hello| hello.host != hellos[&Rank::LEADER].host);
-            let folder =
-                self.folder.insert(Folder::claim(path, &identity, *existing != Existing::Refuse, token, other_hosts)?);
+            let folder = self.folder.insert(Folder::claim(path, &identity, *existing != Existing::Refuse, token)?);
             self.parts = folder.parts().iter().map(|written| (written.partition, written.clone())).collect();
         }
         let resumed_parts = self.parts.len();

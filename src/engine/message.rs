@@ -47,8 +47,8 @@ pub enum Order {
         number: usize,
         wanted: Vec<Partition>,
     },
-    /// Keep the runs of only these partitions from now on.
-    Narrow(Vec<Partition>),
+    /// The pass is given up: end its tasks as soon as can be, and keep nothing more.
+    Skip,
     Map(Task),
     /// Finish the tasks at hand, and put all their records on the shelf.
     Seal,
@@ -135,8 +135,8 @@ pub struct Status {
     pub read: u64,
     pub merged: u64,
     pub written: u64,
-    /// The bytes on the shelf for each wanted partition, on average, and the room for more.
-    pub per_partition: u64,
+    /// The bytes on the shelf, and the room for more.
+    pub shelved: u64,
     pub room: u64,
 }
 

@@ -12,7 +12,7 @@ use super::message::{Hello, Message, Order, Report, Start, Status};
 use super::world::{Ending, Interrupt};
 use super::{Budget, Context, Job, Setup, machine};
 use crate::base::{Error, ErrorKind, Result};
-use crate::output::{RankReport, Target, check_token};
+use crate::output::{RankReport, Target};
 use crate::sorted::Pool;
 use crate::transport::Rank;
 
@@ -111,7 +111,7 @@ impl<J: Job> Worker<J> {
         self.interrupt.check()?;
         match mail {
             Some(Mail::Order(Order::Pass { number, wanted })) => crew.begin_pass(number, &wanted),
-            Some(Mail::Order(Order::Narrow(wanted))) => context.want(&wanted),
+            Some(Mail::Order(Order::Skip)) => crew.skip(),
             Some(Mail::Order(Order::Map(task))) => crew.add_task(task),
             Some(Mail::Order(Order::Seal)) => crew.seal(),
             Some(Mail::Order(Order::Reduce { partition, sources })) => exchange.gather(partition, &sources, context),
@@ -162,7 +162,6 @@ impl<J: Job> Worker<J> {
                 let unseen = |error| Error::data(format!("{error}. Every host must see the input at the same path"));
                 file.check(file.path().metadata()).map_err(unseen)?;
             }
-            destination.path().map_or(Ok(()), |folder| check_token(folder, start.token))?;
         }
         let pool = Pool::new(resources.tmp.clone().unwrap_or_else(machine::spill_folder));
         if resources.tmp.is_some() {
@@ -171,6 +170,7 @@ impl<J: Job> Worker<J> {
         let budget = Budget::new(resources, start.neighbours.len(), start.on_cores, self.post.size == 1);
         log::debug!("{} on {}: {budget:?}, spilling to {}", self.post.rank, self.hello.host, pool.folder().display());
         let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, &pool);
+        target.check()?;
         let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;
         self.post.report(Report::Ready { threads: budget.threads });
         let exchange = Exchange::new(&crew.context, start.neighbours, start.token);

@@ -1,4 +1,4 @@
-//! The files of a part. A rank writes them under temporary names, and rank 0 renames them when it
+//! The files of a part. A rank writes them in a folder of drafts, and rank 0 moves them out when it
 //! accepts the part, so a rank that was given up for dead cannot touch the result.
 
 use std::fs::{self, File};
@@ -119,19 +119,45 @@ impl Sum {
 #[derive(Clone)]
 pub struct Target {
     folder: Option<PathBuf>,
-    prefix: String,
+    token: u64,
+    rank: usize,
     pool: Arc<Pool>,
     written: Arc<AtomicU64>,
 }
 
-pub(super) fn temporary_prefix(token: u64, rank: usize) -> String {
-    format!("{TEMPORARY}{token:016x}-{rank}-")
+/// The folder for the unfinished files of the launch with this token.
+pub(super) fn drafts_folder(folder: &Path, token: u64) -> PathBuf {
+    folder.join(format!("{TEMPORARY}{token:016x}"))
+}
+
+pub(super) fn draft_path(folder: &Path, token: u64, rank: usize, name: &str) -> PathBuf {
+    drafts_folder(folder, token).join(format!("{rank}-{name}"))
 }
 
 impl Target {
     /// The target of `rank` in the job with this token. Writing fails once the pool has stopped.
     pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, pool: &Arc<Pool>) -> Self {
-        Self { folder, prefix: temporary_prefix(token, rank), pool: Arc::clone(pool), written: Arc::default() }
+        Self { folder, token, rank, pool: Arc::clone(pool), written: Arc::default() }
+    }
+
+    /// Fails unless the folder is the one that rank 0 has claimed.
+    pub fn check(&self) -> Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        // Opening a folder makes NFS forget what it has cached of the names there.
+        folder
+            .ancestors()
+            .take(3)
+            .collect::<Vec<_>>()
+            .iter()
+            .rev()
+            .for_each(|folder| drop(Path::new(".").join(folder).read_dir()));
+        if drafts_folder(folder, self.token).is_dir() {
+            return Ok(());
+        }
+        Err(Error::data(format!(
+            "{} is not the folder that rank 0 writes to. Put the output on a file system that every host mounts at the same path",
+            folder.display()
+        )))
     }
 
     /// Whether parts go to a folder.
@@ -145,7 +171,7 @@ impl Target {
     }
 
     fn draft(&self, name: String) -> Draft {
-        let path = self.folder.as_ref().map(|folder| folder.join(format!("{}{name}", self.prefix)));
+        let path = self.folder.as_ref().map(|folder| draft_path(folder, self.token, self.rank, &name));
         Draft { target: self.clone(), name, path, sum: Sum::default() }
     }
 

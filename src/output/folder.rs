@@ -9,7 +9,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::{TEMPORARY, files_of_part_folder, remove_temporary, temporary_prefix};
+use super::files::{TEMPORARY, draft_path, drafts_folder, files_of_part_folder, remove_temporary};
 use super::journal::{JOURNAL, Journal};
 use super::lock::{LOCK, Lock};
 use super::{Identity, MANIFEST, Manifest, Part, Written};
@@ -35,7 +35,7 @@ pub struct Folder {
 
 impl Folder {
     /// Locks the folder, and checks the parts that an earlier launch of the same job left.
-    pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64, other_hosts: bool) -> Result<Self> {
+    pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64) -> Result<Self> {
         let created = !path.exists();
         if !created && !path.is_dir() {
             return Err(Error::data(format!(
@@ -47,7 +47,7 @@ impl Folder {
         let resumable = identity.can_be_resumed();
         let mut folder =
             Self { path: path.to_owned(), token, created, lock: None, journal: None, resumable, parts: Vec::new() };
-        folder.lock = Some(Lock::take(path, token, other_hosts)?);
+        folder.lock = Some(Lock::take(path)?);
         let (kept, stale) = folder.examine(identity, overwrite)?;
         folder.begin(identity, kept, &stale).map_err(|cause| Error::io("write in", path, &cause))?;
         Ok(folder)
@@ -74,7 +74,7 @@ impl Folder {
 
     /// Removes our own files from a result folder, and then the folder if that empties it.
     pub fn remove_result(path: &Path) -> Result<()> {
-        let mut folder = Self::claim(path, &Identity::new(&serde_json::Value::Null, 0, &[]), true, 0, false)?;
+        let mut folder = Self::claim(path, &Identity::new(&serde_json::Value::Null, 0, &[]), true, 0)?;
         folder.created = true;
         Ok(())
     }
@@ -145,17 +145,16 @@ impl Folder {
 
     fn begin(&mut self, identity: &Identity, kept: Vec<Written>, stale: &[Written]) -> io::Result<()> {
         self.remove_temporaries();
+        fs::create_dir(drafts_folder(&self.path, self.token))?;
         let temporary = self.temporary(0, JOURNAL);
         if !stale.is_empty() {
             let stale_parts = stale.iter().map(|written| Written::stale(written.part.clone()));
             let listed: Vec<_> = kept.iter().cloned().chain(stale_parts).collect();
-            Journal::create(&self.path, &temporary, identity, &listed).inspect_err(|_| remove_temporary(&temporary))?;
+            Journal::create(&self.path, &temporary, identity, &listed)?;
             remove(&self.path.join(MANIFEST))?;
             stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
         }
-        self.journal = Some(
-            Journal::create(&self.path, &temporary, identity, &kept).inspect_err(|_| remove_temporary(&temporary))?,
-        );
+        self.journal = Some(Journal::create(&self.path, &temporary, identity, &kept)?);
         self.parts = kept;
         Ok(())
     }
@@ -171,7 +170,7 @@ impl Folder {
     }
 
     fn temporary(&self, rank: usize, name: &str) -> PathBuf {
-        self.path.join(temporary_prefix(self.token, rank) + name)
+        draft_path(&self.path, self.token, rank, name)
     }
 
     /// Takes a part that `rank` has written into the result.
@@ -189,7 +188,6 @@ impl Folder {
 
     /// Writes the manifest, which makes the result complete.
     pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
-        self.remove_temporaries();
         let temporary = self.temporary(0, MANIFEST);
         let written =
             fs::write(&temporary, manifest.to_json()).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
@@ -205,7 +203,9 @@ impl Folder {
 
     fn remove_temporaries(&self) {
         for name in self.names().unwrap_or_default().iter().filter(|name| is_temporary(name)) {
-            remove_temporary(&self.path.join(name));
+            // Under another name, the folder takes no new drafts from a rank that is still running.
+            let (path, closed) = (self.path.join(name), self.path.join(name).with_extension("closed"));
+            remove_temporary(if fs::rename(&path, &closed).is_ok() { &closed } else { &path });
         }
     }
 
@@ -224,13 +224,12 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        if self.journal.take().is_some() {
+        if self.lock.is_some() {
             self.remove_temporaries();
-            if (self.parts.is_empty() || !self.resumable)
-                && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok())
-            {
-                let _ = remove(&self.path.join(JOURNAL));
-            }
+        }
+        let is_of_no_use = self.journal.take().is_some() && (self.parts.is_empty() || !self.resumable);
+        if is_of_no_use && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok()) {
+            let _ = remove(&self.path.join(JOURNAL));
         }
         self.lock = None;
         if self.created {
@@ -241,8 +240,8 @@ impl Drop for Folder {
 }
 
 fn is_temporary(name: &OsString) -> bool {
-    let token = name.to_str().and_then(|name| name.strip_prefix(TEMPORARY)?.split_once('-'));
-    token.is_some_and(|(token, _)| token.len() == 16 && u64::from_str_radix(token, 16).is_ok())
+    let token = name.to_str().and_then(|name| name.trim_end_matches(".closed").strip_prefix(TEMPORARY));
+    token.is_some_and(|token| token.len() == 16 && u64::from_str_radix(token, 16).is_ok())
 }
 
 fn remove(file: &Path) -> io::Result<()> {

@@ -9,7 +9,6 @@ mod manifest;
 pub use files::{Checksum, FileSum, PartFile, PartFolder, Target};
 pub use folder::{Folder, is_result_folder};
 pub use journal::{Identity, Written};
-pub use lock::check_token;
 pub use manifest::{FORMAT_VERSION, MANIFEST, Manifest, OrderStats, Part, RankReport, part_name};
 
 use std::path::Path;

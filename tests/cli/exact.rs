@@ -1,0 +1,142 @@
+//! The counts equal the oracle's, and the parts are the same bytes in every set-up.
+
+use crate::oracle;
+use crate::sandbox::{Sandbox, assert_same};
+
+/// Random options, and the sorted stream that they should give.
+pub fn random_case(seed: u64) -> (Sandbox, String, String) {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (sandbox, mut documents) = Sandbox::with_documents(seed, rng.usize(1..30), rng.choice([3, 40, 200]).unwrap());
+    let choices =
+        [("1", 1..=1), ("2", 2..=2), ("1-5", 1..=5), ("3-7", 3..=7), ("2-", 2..=99), ("all", 1..=99), ("1-11", 1..=11)];
+    let (name, orders) = rng.choice(choices).unwrap();
+    let (markers, lowercase, min_count) = (rng.bool(), rng.bool(), rng.choice([1, 1, 2, 12]).unwrap());
+    let scope = rng.choice(["", "", "--doc-freq", "--per-doc"]).unwrap();
+    let switches = [(markers, "--markers"), (lowercase, "--lowercase")]
+        .map(|(is_set, flag)| if is_set { flag } else { "" })
+        .join(" ");
+    let options = format!("count in.txt --pretokenized -n {name} --min-count {min_count} {scope} {switches}");
+    if lowercase {
+        documents.iter_mut().for_each(|document| *document = document.to_lowercase());
+    }
+    let lines = |prefix: String, documents: &[String]| {
+        let counts =
+            oracle::count(documents, &orders, markers).into_iter().filter(|(_, (count, _))| *count >= min_count);
+        let line = |(ngram, (count, holders)): (String, (u64, std::collections::BTreeSet<_>))| match scope {
+            "--doc-freq" => format!("{ngram}\t{count}\t{}\n", holders.len()),
+            _ => format!("{prefix}{ngram}\t{count}\n"),
+        };
+        counts.map(line).collect::<String>()
+    };
+    let expected = match scope {
+        "--per-doc" => {
+            documents.chunks(1).enumerate().map(|(number, one)| lines(format!("d{number:03}\t"), one)).collect()
+        }
+        _ => lines(String::new(), &documents),
+    };
+    (sandbox, options, expected)
+}
+
+#[test]
+fn counts_equal_the_oracle_for_any_options_budget_and_format() {
+    for seed in 0..60 {
+        let (sandbox, options, expected) = random_case(seed);
+        let what = format!("seed {seed}: {options}");
+        assert_same(&sandbox.run(&options).ok(), &expected, &what);
+        assert_same(&sandbox.run(&format!("{options} --memory 64K")).ok(), &expected, &what);
+        let format = ["tsv", "tsv.gz", "tsv.zst", "parquet", "model"][usize::try_from(seed % 5).unwrap()];
+        let options =
+            format!("{options} --format {format} --parts {}", [1, 2, 7, 64][usize::try_from(seed % 4).unwrap()]);
+        sandbox.run(&format!("{options} -o roomy --threads 3")).ok();
+        sandbox.run(&format!("{options} -o tight --threads 1 --memory {}K", 64 << (seed % 4))).ok();
+        assert!(sandbox.files("roomy") == sandbox.files("tight"), "{what}");
+        assert_same(&sandbox.run("merge tight").ok(), &expected, &what);
+    }
+}
+
+#[test]
+fn parts_are_sorted_and_the_manifest_adds_up() {
+    let (sandbox, documents) = Sandbox::with_documents(1, 300, 300);
+    sandbox.run("count in.txt --pretokenized -o out --memory 4M").ok();
+    sandbox.shell("for part in out/part-*; do sort -c $part || exit; done").ok();
+    assert_same(&sandbox.lines("out"), &oracle::tsv(&documents, 1..=5), "all parts");
+    let manifest = sandbox.manifest("out");
+    assert!(
+        manifest["parts"].as_array().unwrap().len() > 1 && manifest["ranks"][0]["bytes_spilled"].as_u64() > Some(0)
+    );
+    assert_eq!(manifest["input"]["counts"]["documents"], 300);
+    assert_eq!(manifest["input"]["counts"]["words"], documents.concat().split_ascii_whitespace().count());
+    let trigrams = oracle::count(&documents, &(3..=3), false);
+    let (total, once) =
+        trigrams.values().fold((0, 0), |(total, once), (count, _)| (total + count, once + u64::from(*count == 1)));
+    assert_eq!(
+        manifest["orders"][2],
+        serde_json::json!({"n": 3, "distinct": trigrams.len(), "total": total, "once": once})
+    );
+}
+
+#[test]
+fn one_line_far_longer_than_the_budget_is_counted_exactly() {
+    let sandbox = Sandbox::new();
+    let line = oracle::documents(2, 40, 1000).concat().replace('\n', " ");
+    sandbox.write("line.txt", &line);
+    assert_same(
+        &sandbox.run("count line.txt --pretokenized -n 1-4 --memory 256K").ok(),
+        &oracle::tsv(&[line], 1..=4),
+        "one line",
+    );
+}
+
+#[test]
+fn long_repeats_are_counted_exactly() {
+    let sandbox = Sandbox::new();
+    let text =
+        ["a ".repeat(150), "a b ".repeat(70), "a ".repeat(99) + "c", "x".repeat(70_000) + " a"].join("\n") + "\n";
+    let text = text.repeat(3);
+    sandbox.write("in.txt", &text);
+    for memory in ["64K", "1G"] {
+        let found = sandbox.run(&format!("count in.txt --pretokenized -n all --memory {memory}")).ok();
+        assert_same(&found, &oracle::tsv(std::slice::from_ref(&text), 1..=999), memory);
+    }
+}
+
+#[test]
+fn ordinary_text_gives_the_counts_of_its_tokenized_form() {
+    let sandbox = Sandbox::new();
+    let direct = sandbox.run("count $ROOT/samples --per-doc -n all --lowercase").ok();
+    assert!(direct.contains("harbour.txt\tmrs okafor has\t1\n"));
+    assert_same(
+        &sandbox
+            .run("tokenize $ROOT/samples --keep-docs --lowercase | tallygram count --pretokenized --per-doc -n all")
+            .ok(),
+        &direct,
+        "samples",
+    );
+}
+
+#[test]
+fn tokenize_prints_sentences_in_order_across_chunks() {
+    let (sandbox, documents) = Sandbox::with_documents(3, 200, 300);
+    let expected: String =
+        documents.concat().lines().filter(|line| !line.is_empty()).map(|line| line.replace('\t', "") + "\n").collect();
+    assert_same(&sandbox.run("tokenize in.txt --pretokenized").ok(), &expected, "sentences");
+    assert_eq!(
+        sandbox.pipe("Mr. Fox ran. He hid!", "tokenize --markers").ok(),
+        "<s> Mr Fox ran </s>\n<s> He hid </s>\n"
+    );
+}
+
+#[test]
+fn empty_input_and_orders_beyond_every_sentence_succeed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("empty.txt", "");
+    sandbox.write("short.txt", "a b\n");
+    sandbox.shell("mkdir nothing").ok();
+    for (number, input) in ["empty.txt", "nothing", "-", "short.txt -n 9", "short.txt -n 5000-"].iter().enumerate() {
+        for (format, scope) in [("tsv", ""), ("tsv.gz", "--doc-freq"), ("parquet", "--per-doc"), ("model", "")] {
+            sandbox.run(&format!("count {input} {scope} --format {format} -o {number}.{format}")).ok();
+            assert_eq!(sandbox.run(&format!("merge {number}.{format}")).ok(), "");
+        }
+    }
+    sandbox.shell("gzip -t 0.tsv.gz/part-*").ok();
+}

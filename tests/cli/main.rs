@@ -1,0 +1,17 @@
+//! Tests through the real binary and the real `mpirun`, against the paper's plain algorithm.
+
+mod damage;
+mod documents;
+mod exact;
+mod examples;
+mod forms;
+mod launchers;
+#[cfg(feature = "mpi")]
+mod mpi;
+#[path = "../support/oracle.rs"]
+mod oracle;
+mod queries;
+mod resume;
+mod safety;
+mod sandbox;
+mod sums;

@@ -1,0 +1,88 @@
+//! `merge`.
+
+use crate::oracle;
+use crate::sandbox::{Sandbox, assert_same};
+
+#[test]
+fn the_merge_of_two_halves_equals_the_count_of_the_whole() {
+    let (sandbox, documents) = Sandbox::with_documents(15, 200, 400);
+    sandbox.write("a.txt", oracle::wiki(&documents[..100]));
+    sandbox.write("b.txt", oracle::wiki(&documents[100..]));
+    let count = |arguments: &str| sandbox.run(&format!("count --pretokenized --doc-freq --overwrite {arguments}")).ok();
+    count("in.txt --parts 4 -o whole");
+    for (a, b, memory) in [
+        ("4", "4 --format model", "1G"),
+        ("8 --format parquet", "1", "256K"),
+        ("3 --format tsv.zst", "4 --format tsv.gz", "1G"),
+    ] {
+        count(&format!("a.txt -o a --parts {a}"));
+        count(&format!("b.txt -o b --parts {b}"));
+        sandbox.run(&format!("merge a b --parts 4 -o sum --overwrite --memory {memory}")).ok();
+        assert!(sandbox.files("sum") == sandbox.files("whole"), "{a} and {b}");
+        assert_eq!(
+            sandbox.manifest("sum")["input"]["counts"]["words"],
+            sandbox.manifest("whole")["input"]["counts"]["words"]
+        );
+        assert_same(&sandbox.run(&format!("merge a b --memory {memory}")).ok(), &sandbox.lines("whole"), "the stream");
+    }
+    assert_same(&sandbox.run("merge a b -n 2-3 --min-count 3").ok(), &count("in.txt -n 2-3 --min-count 3"), "a subset");
+}
+
+#[test]
+fn per_document_results_keep_their_documents_apart() {
+    let (sandbox, _) = Sandbox::with_documents(16, 30, 100);
+    sandbox.run("count in.txt --per-doc --parts 3 --format model -o model").ok();
+    sandbox.run("count in.txt --per-doc --parts 3 -o tsv").ok();
+    sandbox.run("merge model -o copy").ok();
+    assert_eq!(sandbox.shell("cat copy/part-* copy/*.names").ok(), sandbox.shell("cat tsv/part-* tsv/*.names").ok());
+    assert_same(
+        &sandbox.run("merge model tsv | sort").ok(),
+        &sandbox.shell("cat tsv/part-* tsv/part-* | sort").ok(),
+        "both",
+    );
+}
+
+#[test]
+fn a_sum_that_would_be_wrong_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a b", "count -o plain").ok();
+    for (flag, reason) in [
+        ("--lowercase", "--lowercase"),
+        ("--pretokenized", "--pretokenized"),
+        ("--markers", "--markers"),
+        ("--min-count 2", "pruned"),
+        ("--per-doc", "each document"),
+        ("-n 1-3", "orders"),
+    ] {
+        sandbox.pipe("a b", &format!("count {flag} -o other --overwrite")).ok();
+        sandbox.run("merge plain other").fails(1, &["would be wrong", reason]);
+        sandbox.run("merge other plain").fails(1, &["would be wrong", reason]);
+    }
+    assert_eq!(sandbox.run("merge plain other -n 2-3").ok(), "a b\t2\n");
+    sandbox.run("merge plain -o plain --overwrite").fails(2, &["is in the output folder"]);
+    sandbox.run("merge plain --min-count 2 -o pruned && tallygram merge pruned plain").fails(1, &["pruned"]);
+}
+
+#[test]
+fn counts_files_of_other_tools_are_summed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.counts", "\u{FEFF}a\t4294967296\r\na b c\t2\r\n\r\nb 7\r\n");
+    sandbox.shell("printf 'a\\t4294967297\\na b\\t1' | gzip > b.counts.gz").ok();
+    sandbox.pipe("b", "count -n 1-3 -o ours").ok();
+    let expected = "a\t8589934593\na b\t1\na b c\t2\nb\t8\n";
+    assert_eq!(sandbox.run("merge a.counts - ours < b.counts.gz").ok(), expected);
+    sandbox.run("merge a.counts b.counts.gz ours --format model --parts 5 -o sum").ok();
+    assert_eq!(sandbox.run("merge sum").ok(), expected);
+    assert_eq!(sandbox.run("lookup sum a 'a b c'").ok(), "a\t8589934593\na b c\t2\n");
+    for (text, problem) in [
+        ("b\t1\na\t1\n", "bad:2: the n-gram does not come after"),
+        ("ngram\tcount\n", "bad:1: the line does not end in a tab and a whole count"),
+        ("a\t1.5\n", "bad:1: the line does not end"),
+        ("a\t1\t1\n", "bad:1: the line is not words"),
+        ("a b c d\t1\n", "only the orders 1-3"),
+        ("b\t18446744073709551615\n", "64 bits"),
+    ] {
+        sandbox.write("bad", text);
+        sandbox.run("merge bad ours").fails(1, &[problem]);
+    }
+}

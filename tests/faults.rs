@@ -1,0 +1,186 @@
+//! The whole engine over the network in memory, with seeded faults at any message.
+
+#[path = "support/oracle.rs"]
+mod oracle;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use tallygram::mapreduce::{Flow, Step};
+use tallygram::transport::Rank;
+use tallygram::transport::memory::{Endpoint, Fault, network};
+use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest, Resources, Scope, Setup, World};
+
+const PATIENCE: Duration = Duration::from_millis(60);
+
+/// Runs `body` on every rank, and returns what each returned. A rank that hangs fails the test.
+fn on_ranks<T: Send + 'static>(
+    endpoints: Vec<Endpoint>,
+    body: impl Fn(usize, &mut World) -> T + Clone + Send + 'static,
+) -> Vec<T> {
+    let start = |(rank, endpoint): (usize, Endpoint)| {
+        let (body, (sender, receiver)) = (body.clone(), std::sync::mpsc::channel());
+        std::thread::spawn(move || sender.send(body(rank, &mut World::over(Box::new(endpoint)))));
+        receiver
+    };
+    let receivers: Vec<_> = endpoints.into_iter().enumerate().map(start).collect();
+    receivers.iter().map(|receiver| receiver.recv_timeout(Duration::from_secs(120)).expect("a rank hangs")).collect()
+}
+
+fn lines(folder: &Path) -> String {
+    let parts = Manifest::read(folder).unwrap().parts;
+    let text: String =
+        parts.iter().map(|part| std::fs::read_to_string(folder.join(&part.file.name)).unwrap()).collect();
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    lines.sort_unstable();
+    lines.concat()
+}
+
+/// Ten tasks with only a little text.
+struct Corpus {
+    folder: tempfile::TempDir,
+    documents: Vec<String>,
+}
+
+impl Corpus {
+    fn new() -> Self {
+        let (folder, documents) = (tempfile::tempdir().unwrap(), oracle::documents(0, 10, 30));
+        for (number, document) in documents.iter().enumerate() {
+            // A frame that zstd passes over makes the file large enough to be a task of its own.
+            let padding = [&0x184D_2A50_u32.to_le_bytes()[..], &300_000_u32.to_le_bytes(), &[0; 300_000]].concat();
+            let text = zstd::encode_all(
+                oracle::wiki(std::slice::from_ref(document)).replace("d000", &format!("d{number}")).as_bytes(),
+                1,
+            )
+            .unwrap();
+            std::fs::write(folder.path().join(format!("{number}.zst")), [text, padding].concat()).unwrap();
+        }
+        Self { folder, documents }
+    }
+
+    fn job(&self, output: PathBuf, scope: Scope, memory: u64) -> (CountOptions, Setup) {
+        let mut options = CountOptions { orders: "1-3".parse().unwrap(), scope, ..CountOptions::default() };
+        options.text.pretokenized = true;
+        let resources = Resources { memory: Some(memory), threads: Some(2), tmp: None, patience: PATIENCE };
+        let destination = Destination::Folder { path: output, existing: Existing::Refuse, parts: Some(10) };
+        (options, Setup { inputs: Inputs::new([self.folder.path()]), destination, resources })
+    }
+
+    fn expected(&self, scope: Scope) -> String {
+        let named = |(number, one)| {
+            String::from_iter(oracle::tsv(one, 1..=3).lines().map(|line| format!("d{number}\t{line}\n")))
+        };
+        if scope == Scope::PerDoc {
+            self.documents.chunks(1).enumerate().map(named).collect()
+        } else {
+            oracle::tsv(&self.documents, 1..=3)
+        }
+    }
+}
+
+/// Returns whether a rank was lost.
+fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (size, scratch) = (rng.usize(2..6), tempfile::tempdir().unwrap());
+    let mut endpoints = network(size);
+    for _ in 0..rng.usize(1..5) {
+        let (rank, peer, time) = (rng.usize(..size), Rank(rng.usize(..size)), PATIENCE.mul_f64(rng.f64() * 3.0));
+        let fault = match rng.u8(..8) {
+            0..3 if rank != 0 || rng.u8(..4) == 0 => Fault::Death { noticed: rng.bool() },
+            3 | 4 => Fault::Freeze(time),
+            5 => Fault::Cut(peer),
+            _ => Fault::Delay(peer, time),
+        };
+        let messages = rng.choice([15, 40, 120]).unwrap();
+        endpoints[rank].schedule(rng.usize(..messages), fault);
+    }
+    let (output, scope) =
+        (scratch.path().join("out"), if seed.is_multiple_of(4) { Scope::PerDoc } else { Scope::Corpus });
+    let (options, setup) = corpus.job(output.clone(), scope, rng.choice([64 << 10, 64 << 20]).unwrap());
+    let outcomes = on_ranks(endpoints, move |_, world| tallygram::count(world, &options, &setup));
+    // A rank 0 that is cut off from all others takes them for dead, and finishes alone.
+    let manifest = outcomes[0].clone().unwrap_or_else(|error| panic!("seed {seed}: {error}")).unwrap();
+    assert!(lines(&output) == corpus.expected(scope), "seed {seed}");
+    assert_eq!(
+        manifest.input.get("words"),
+        corpus.documents.concat().split_ascii_whitespace().count() as u64,
+        "seed {seed}"
+    );
+    let files = manifest.parts.iter().flat_map(|part| part.files()).count();
+    assert_eq!(std::fs::read_dir(&output).unwrap().count(), files + 1, "seed {seed}");
+    manifest.ranks.iter().any(|rank| rank.lost.is_some())
+}
+
+#[test]
+fn a_thousand_schedules_of_deaths_delays_and_late_returns_end_with_the_exact_result() {
+    let (corpus, next, losses) = (Corpus::new(), AtomicU64::new(0), AtomicU64::new(0));
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                while let seed @ ..1000 = next.fetch_add(1, Relaxed) {
+                    losses.fetch_add(run_schedule(&corpus, seed).into(), Relaxed);
+                }
+            });
+        }
+    });
+    assert!(losses.load(Relaxed) > 400, "only {losses:?} schedules lost a rank");
+}
+
+/// Counts lines on three ranks. `trouble` is called with the rank at each line.
+fn troubled_flow(
+    trouble: fn(usize) -> tallygram::mapreduce::Outcome,
+) -> (tallygram::Result<Manifest>, tempfile::TempDir) {
+    let (corpus, scratch) = (Corpus::new(), tempfile::tempdir().unwrap());
+    let (input, output) = (corpus.folder.path().to_owned(), scratch.path().join("out"));
+    let mut outcomes = on_ranks(network(3), move |rank, world| {
+        let step = Step::<(), u64>::lines(move |_, out| trouble(rank).and_then(|()| out.emit(&(), 1)));
+        let step = step.reduce(|(), ones, out| Ok(writeln!(out, "{}", ones.count())?));
+        let resources = Resources { patience: Duration::from_secs(1), threads: Some(1), ..Resources::default() };
+        Flow::new(world, "lines", Destination::folder(&output), resources)?
+            .finish(step, &[&input])
+            .map(|stage| stage.manifest().clone())
+    });
+    if outcomes[0].is_ok() {
+        assert_eq!(
+            lines(&scratch.path().join("out")),
+            format!("{}\n", oracle::wiki(&corpus.documents).lines().count())
+        );
+    }
+    (outcomes.remove(0), scratch)
+}
+
+fn full_disk() -> tallygram::mapreduce::Outcome {
+    Err(tallygram::Error::new(ErrorKind::Host, "the disk is full").into())
+}
+
+#[test]
+fn a_task_that_fails_on_one_host_is_done_by_another_and_one_that_fails_on_all_ends_the_job() {
+    for (rank, trouble) in [
+        (0, (|rank| if rank == 0 { full_disk() } else { Ok(()) }) as fn(_) -> _),
+        (2, |rank| if rank == 2 { full_disk() } else { Ok(()) }),
+    ] {
+        assert!(troubled_flow(trouble).0.unwrap().ranks[rank].lost.as_ref().unwrap().contains("the disk is full"));
+    }
+    assert!(troubled_flow(|_| full_disk()).0.unwrap_err().to_string().contains("the disk is full"));
+}
+
+#[test]
+fn a_panic_on_any_rank_ends_the_job_and_leaves_nothing() {
+    let (outcome, scratch) = troubled_flow(|rank| if rank == 1 { panic!("on purpose") } else { Ok(()) });
+    assert!(outcome.unwrap_err().to_string().starts_with("rank 1 on memory-1: a thread panicked: on purpose"));
+    assert_eq!(std::fs::read_dir(scratch.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_slow_worker_is_not_a_dead_one() {
+    static NAP: std::sync::Once = std::sync::Once::new();
+    let (outcome, _) = troubled_flow(|rank| {
+        if rank == 1 {
+            NAP.call_once(|| std::thread::sleep(Duration::from_secs(4)));
+        }
+        Ok(())
+    });
+    assert!(NAP.is_completed() && outcome.unwrap().ranks.iter().all(|rank| rank.lost.is_none()));
+}

@@ -27,7 +27,8 @@ def speedup(data: Data) -> None:
     table, files = Table("Speedup on slow hosts", *columns), data.grown(4)
     size = sum(file.stat().st_size for file in files)
     for job, flags in [("Corpus-wide", []), ("`--per-doc`", ["--per-doc"])]:
-        command, alone, expected = count(*files, *flags, "--memory", "1G"), 0.0, []
+        command, alone = count(*files, *flags, "--memory", "1G"), 0.0
+        expected: list[str] = []
         shaped = [(hosts, "100mbit") for hosts in ([16] if flags else [2, 4, 8, 16])]
         for hosts, rate in [(1, ""), (2, ""), (4, ""), (8, ""), (16, ""), *shaped]:
             wall = seconds(on_hosts(hosts, ["--cpu", "0.1", *(["--rate", rate] if rate else [])], command))
@@ -84,7 +85,7 @@ def faults(data: Data) -> None:
         struck = manifest()["seconds"]
         what = f"1,015 MB on 16 slow hosts, one killed at {share:.0%} of the time, less {patience} s to notice"
         table.ratio(what, f"{struck:.1f} s; with no fault {clean:.1f} s", (struck - patience) / clean, most=1.25)
-    pruned = [*data.packed, "-n", "all", "--min-count", "2", "--parts", "1", "--memory", "256M"]
+    pruned: Command = [*data.packed, "-n", "all", "--min-count", "2", "--parts", "1", "--memory", "256M"]
     seconds(count(*pruned, *files[4:8]))
     alone = sums()
     seconds(on_hosts(2, [], count(*pruned, *files[4:8])))

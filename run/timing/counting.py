@@ -46,7 +46,7 @@ def speed(data: Data) -> None:
     against(table, "`-n all`, its first 16 MB", ours, both(start, "2000", "tsv"), 4, True)
     ordinary, tokenized = in_turn([count(data.plain()), count(text, "--pretokenized")], 9)
     table.ratio("Ordinary text over pre-tokenized", f"{ordinary}; {tokenized}", ordinary / tokenized, most=1.4)
-    empty = written("empty.txt", lambda: [])
+    empty = written("empty.txt", list)
     for what, files in [("compressed", data.packed), ("plain", data.all_plain())]:
         ranks, threads, startup = in_turn(
             [[*MPIRUN, "2", *count(*files)], count(*files), [*MPIRUN, "2", *count(empty)]]
@@ -113,7 +113,7 @@ def memory(data: Data) -> None:
     bounded("one line of 100 MB", count(line, "--pretokenized", *tight))
     bounded("`--per-doc`, one document of 100 MB", count(line, "--per-doc", *tight))
     bounded("`--doc-freq`, one document of 100 MB", count(line, "--doc-freq", *tight))
-    own = peak([*MPIRUN, "16", *count(written("empty.txt", lambda: []))])[1]
+    own = peak([*MPIRUN, "16", *count(written("empty.txt", list))])[1]
     high = peak([*MPIRUN, "16", *count(*data.all_plain(), *tight)])[1]
     shown = f"{high / 2**20:.0f} MiB; on no input {own / 2**20:.0f} MiB"
     table.ratio("Highest peak of 16 ranks over budget plus MPI's own", shown, high / (budget + own), most=1)

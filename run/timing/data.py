@@ -56,7 +56,9 @@ class Data:
 
     def articles(self, sources: Iterable[Path]) -> Iterator[tuple[str, str]]:
         for source in sources:
-            yield from re.findall(r'^<doc [^\n]*title="([^\n]*)">\n(.*?)^</doc>', source.read_text(), re.S | re.M)
+            yield from re.findall(
+                r'^<doc [^\n]*title="([^\n]*)">\n(.*?)^</doc>', source.read_text(), re.DOTALL | re.MULTILINE
+            )
 
     def named_sentences(self) -> Path:
         articles = self.articles([self.tokenized(0, "--keep-docs")])

@@ -1,6 +1,7 @@
 //! Lists the documents of each word: `inverted_index INPUT... -o DIR`
 //!
-//! The lines are `word<TAB>document<TAB>count`. Words are letters and digits, in lower case.
+//! The lines are `word<TAB>document<TAB>count`. Words end at white space and ASCII punctuation,
+//! and are put in lower case.
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -11,7 +12,8 @@ fn main() -> ExitCode {
     mapreduce::main(|flow, Files { inputs }| {
         let index = Step::<String, String>::documents(|line, out| {
             let text = line.text().to_lowercase();
-            let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            let mut words =
+                text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation()).filter(|word| !word.is_empty());
             words.try_for_each(|word| out.emit(word, line.document().to_owned()))
         })
         .reduce(|word, documents, out| {

@@ -38,6 +38,7 @@ fn condition(text: &str) -> Outcome<(String, String)> {
 
 fn main() -> ExitCode {
     mapreduce::main(|flow, args: Args| {
+        let whole_rows = args.keep.is_empty();
         let header = if args.keep.is_empty() { mapreduce::columns(&args.table)? } else { args.keep };
         let is_kept: fn((bool, bool)) -> bool = match (&args.intersect, &args.minus) {
             (Some(_), _) => |(first, second)| first && second,
@@ -47,6 +48,9 @@ fn main() -> ExitCode {
         let columns = header.clone();
         // Each distinct row is a key, and its value says which tables have it.
         let step = Step::<Vec<String>, (bool, bool)>::rows(move |row, out| {
+            if whole_rows && row.columns().len() != columns.len() {
+                return Err(format!("the tables must have the same columns: {columns:?}").into());
+            }
             for (column, value) in &args.conditions {
                 if row.cell(column)? != value {
                     return Ok(());

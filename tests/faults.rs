@@ -13,6 +13,7 @@ use tallygram::transport::Rank;
 use tallygram::transport::memory::{Endpoint, Fault, network};
 use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest, Resources, Scope, Setup, World};
 
+const SECOND: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_millis(60);
 
 /// Runs `body` on every rank, and returns what each returned. A rank that hangs fails the test.
@@ -130,6 +131,7 @@ fn a_thousand_schedules_of_deaths_delays_and_late_returns_end_with_the_exact_res
 
 /// Counts lines on three ranks. `trouble` is called with the rank at each line.
 fn troubled_flow(
+    patience: Duration,
     trouble: fn(usize) -> tallygram::mapreduce::Outcome,
 ) -> (tallygram::Result<Manifest>, tempfile::TempDir) {
     let (corpus, scratch) = (Corpus::new(), tempfile::tempdir().unwrap());
@@ -137,7 +139,7 @@ fn troubled_flow(
     let mut outcomes = on_ranks(network(3), move |rank, world| {
         let step = Step::<(), u64>::lines(move |_, out| trouble(rank).and_then(|()| out.emit(&(), 1)));
         let step = step.reduce(|(), ones, out| Ok(writeln!(out, "{}", ones.count())?));
-        let resources = Resources { patience: Duration::from_secs(1), threads: Some(1), ..Resources::default() };
+        let resources = Resources { patience, threads: Some(1), ..Resources::default() };
         Flow::new(world, "lines", Destination::folder(&output), resources)?
             .finish(step, &[&input])
             .map(|stage| stage.manifest().clone())
@@ -161,14 +163,16 @@ fn a_task_that_fails_on_one_host_is_done_by_another_and_one_that_fails_on_all_en
         (0, (|rank| if rank == 0 { full_disk() } else { Ok(()) }) as fn(_) -> _),
         (2, |rank| if rank == 2 { full_disk() } else { Ok(()) }),
     ] {
-        assert!(troubled_flow(trouble).0.unwrap().ranks[rank].lost.as_ref().unwrap().contains("the disk is full"));
+        assert!(
+            troubled_flow(SECOND, trouble).0.unwrap().ranks[rank].lost.as_ref().unwrap().contains("the disk is full")
+        );
     }
-    assert!(troubled_flow(|_| full_disk()).0.unwrap_err().to_string().contains("the disk is full"));
+    assert!(troubled_flow(SECOND, |_| full_disk()).0.unwrap_err().to_string().contains("the disk is full"));
 }
 
 #[test]
 fn a_panic_on_any_rank_ends_the_job_and_leaves_nothing() {
-    let (outcome, scratch) = troubled_flow(|rank| if rank == 1 { panic!("on purpose") } else { Ok(()) });
+    let (outcome, scratch) = troubled_flow(SECOND, |rank| if rank == 1 { panic!("on purpose") } else { Ok(()) });
     assert!(outcome.unwrap_err().to_string().starts_with("rank 1 on memory-1: a thread panicked: on purpose"));
     assert_eq!(std::fs::read_dir(scratch.path()).unwrap().count(), 0);
 }
@@ -176,11 +180,25 @@ fn a_panic_on_any_rank_ends_the_job_and_leaves_nothing() {
 #[test]
 fn a_slow_worker_is_not_a_dead_one() {
     static NAP: std::sync::Once = std::sync::Once::new();
-    let (outcome, _) = troubled_flow(|rank| {
+    let (outcome, _) = troubled_flow(SECOND, |rank| {
         if rank == 1 {
             NAP.call_once(|| std::thread::sleep(Duration::from_secs(4)));
         }
         Ok(())
     });
     assert!(NAP.is_completed() && outcome.unwrap().ranks.iter().all(|rank| rank.lost.is_none()));
+}
+
+#[test]
+fn a_worker_that_hangs_on_its_disk_is_given_up() {
+    let hang = |rank| {
+        while rank == 1 && !DONE.is_completed() {
+            std::thread::sleep(PATIENCE);
+        }
+        Ok(())
+    };
+    static DONE: std::sync::Once = std::sync::Once::new();
+    let (outcome, _) = troubled_flow(PATIENCE * 2, hang);
+    DONE.call_once(|| ());
+    assert!(outcome.unwrap().ranks[1].lost.is_some());
 }

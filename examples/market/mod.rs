@@ -38,20 +38,21 @@ impl Matrix {
             ("coordinate", "skew-symmetric") => Some(-1.0),
             _ => return Err(format!("{layout} {symmetry} is not read. Save the matrix as coordinate").into()),
         };
-        for (line, size_line) in lines.zip(2..) {
-            if let [rows, columns, ..] = fields(&line?)[..] {
-                let (rows, columns) = (rows.parse()?, columns.parse()?);
-                return Ok(Self {
-                    rows,
-                    columns,
-                    size_line,
-                    dense: layout == "array",
-                    pattern: field == "pattern",
-                    mirror,
-                });
-            }
+        let mut filled = lines.zip(2..).filter(|(line, _)| line.as_ref().map_or(true, |line| has_fields(line)));
+        let (sizes, size_line) = filled.next().ok_or("the line with the sizes is missing")?;
+        let (rows, columns, entries) =
+            match (&fields(&sizes?).into_iter().map(str::parse).collect::<Result<Vec<usize>, _>>()?[..], layout) {
+                (&[rows, columns], "array") => (rows, columns, rows * columns),
+                (&[rows, columns, entries], "coordinate") => (rows, columns, entries),
+                _ => return Err(format!("line {size_line} does not have the sizes").into()),
+            };
+        // A file that was cut off would give a wrong product.
+        let (found, last) =
+            filled.try_fold((0, size_line), |(found, _), (line, number)| line.map(|_| (found + 1, number)))?;
+        if found != entries || (layout == "array" && last - size_line != entries as u64) {
+            return Err(format!("it should have {entries} entries, one on each line, and has {found}").into());
         }
-        Err("the line with the sizes is missing".into())
+        Ok(Self { rows, columns, size_line, dense: layout == "array", pattern: field == "pattern", mirror })
     }
 
     /// The entries that a line stands for: the row and the column, from 1, and the value.
@@ -77,6 +78,10 @@ impl Matrix {
     }
 }
 
+fn has_fields(line: &str) -> bool {
+    !line.starts_with('%') && !line.trim().is_empty()
+}
+
 fn fields(line: &str) -> Vec<&str> {
-    if line.starts_with('%') { Vec::new() } else { line.split_whitespace().collect() }
+    if has_fields(line) { line.split_whitespace().collect() } else { Vec::new() }
 }

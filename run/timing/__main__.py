@@ -11,8 +11,11 @@ from .data import Data
 from .jobs import jobs
 from .measure import OUT
 from .results import results
+from .sentences import sentences
 
-SUITES = {suite.__name__: suite for suite in [speed, memory, corpora, languages, results, jobs, faults, speedup]}
+SUITES = {
+    suite.__name__: suite for suite in [speed, memory, corpora, languages, sentences, results, jobs, faults, speedup]
+}
 
 parser = argparse.ArgumentParser(prog="run/bench", epilog="faults and speedup run on run/testbed, and need root.")
 parser.add_argument("wikipedia", type=Path, help="the folder of enwiki-0.txt.zst to enwiki-3.txt.zst")

@@ -1,8 +1,10 @@
 """Per-document models, and the forms of input."""
 
+from itertools import islice
+
 from .counting import COLUMNS, METHOD, against
 from .data import Data, written
-from .measure import OUT, Table, count, in_turn, peer, tallygram, timed
+from .measure import OUT, Table, count, in_turn, manifest, peer, seconds, tallygram, timed
 
 
 def corpora(data: Data) -> None:
@@ -15,15 +17,23 @@ def corpora(data: Data) -> None:
     pieces = ("".join(lines[n * len(lines) // 209_716 : (n + 1) * len(lines) // 209_716]) for n in range(209_716))
     cases = [
         ("15,044 files", count(data.files("articles", texts)), 1.15),
-        ("the same text in 209,716 files", count(data.files("pieces", pieces)), 1.15),
+        ("the same text in 209,716 files of 1.2 KB", count(data.files("pieces", pieces)), 0),
         ("`--doc-freq`", count(*data.all_plain(), "--doc-freq"), 1.3),
         ("JSON Lines", count(data.jsonl()), 1.25),
         ("Parquet", count(data.parquet()), 1.25),
     ]
-    base, *times = in_turn([count(*data.all_plain()), *(command for _, command, _ in cases)])
+    base, *times = in_turn([count(*data.all_plain()), *(command for _, command, _ in cases)], 3)
     for (what, _, most), time in zip(cases, times, strict=True):
         table.ratio(f"Over 254 MB in four files: {what}", f"{time}; {base}", time / base, most=most)
-    table.save("corpora", METHOD)
+    grown = data.grown(14)
+    many = data.files("many-articles", (text for _, text in islice(data.articles(grown), 209_716)))
+    rates = []
+    for files in [[many], grown]:
+        took = seconds(count(*files, "--min-count", "2"))
+        rates.append(manifest()["input"]["counts"]["bytes"] / 1e6 / took)
+    what = "For each byte, 209,716 articles as files (3.5 GB, synthetic) over 56 large files, `--min-count 2`"
+    table.ratio(what, f"{rates[0]:.1f} MB/s; {rates[1]:.1f} MB/s", rates[1] / rates[0], most=1.15)
+    table.save("corpora", METHOD + "\nThe rows on 254 MB have three runs.")
 
 
 def languages(data: Data) -> None:

@@ -10,7 +10,8 @@ from .measure import OUT, Command, Table, Time, count, in_turn, manifest, output
 COLUMNS = ("Job", "Times", "Ratio", "Target")
 METHOD = (
     "A time is the wall time of the whole process: the median and the range of five runs (three of a peer),\n"
-    "after one that is not counted. Output goes to the page cache, and the last run's is removed just before."
+    "after one that is not counted. A run of over 20 s stands alone.\n"
+    "Output goes to the page cache, and the last run's is removed just before."
 )
 MPIRUN: Command = ["mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1", "-np"]
 

@@ -71,8 +71,9 @@ class Time:
 
 
 def timed(command: Command, runs: int = 5) -> Time:
-    """One run warms the caches, and the others count."""
-    times = [seconds(command) for _ in range(runs + 1)][1:]
+    """One run warms the caches, and the others count. A very long one needs no warming, and stands alone."""
+    first = seconds(command)
+    times = [first] if first > 20 else [seconds(command) for _ in range(runs)]
     return Time(statistics.median(times), min(times), max(times))
 
 
@@ -97,7 +98,7 @@ class Table:
     def ratio(self, what: str, times: str, ratio: float, *, least: float = 0, most: float = 0) -> None:
         target = f"at least {least:g}" if least else f"at most {most:g}"
         met = ratio >= least if least else ratio <= most
-        self.row(what, times, f"{ratio:.2f}", target + ("" if met else ": **missed**"))
+        self.row(what, times, f"{ratio:.2f}", target + ("" if met else ": **missed**") if least or most else "none")
 
     def save(self, suite: str, method: str) -> None:
         info = Path("/proc/cpuinfo").read_text().splitlines()

@@ -53,7 +53,7 @@ impl Document<'_> {
     /// Its `<doc …>` line, if it came with one.
     pub fn opening_line(&self) -> Option<&str> {
         match self.label {
-            Label::OpeningLine(line) => Some(line.trim_start_matches('\u{FEFF}')),
+            Label::OpeningLine(line) => line.find("<doc ").map(|at| &line[at..]),
             _ => None,
         }
     }
@@ -193,7 +193,7 @@ impl Chunk {
 fn undecodable(options: &ReadOptions) -> Error {
     let encoding = options.encoding.as_deref().unwrap_or("UTF-8 (or the encoding that a byte order mark names)");
     Error::data(format!(
-        "these bytes are not {encoding}. Name the file's encoding with --encoding (such as windows-1252), \
+        "these bytes are not {encoding}, or are an escape for half a character. Name the file's encoding with --encoding (such as windows-1252), \
          replace such bytes with --lossy, or leave out what holds them with --skip-bad"
     ))
 }
@@ -278,8 +278,10 @@ impl<D: Documents> Parser<'_, D> {
         for ((range, _), line) in lines(bytes).zip(first..) {
             let record = &bytes[range];
             let record = record.strip_prefix(wiki::BYTE_ORDER_MARK).unwrap_or(record);
-            if !record.trim_ascii().is_empty() {
-                match json::parse(record, self.options, text) {
+            if !record.trim_ascii().is_empty()
+                && let Some(record) = self.decode(line, record)?
+            {
+                match json::parse(record.as_bytes(), self.options, text) {
                     Ok(id) => self.document(line, Some(Label::Record(id.as_deref(), None)), text, true)?,
                     Err(error) => self.bad_record(self.origin.locate(line, error))?,
                 }

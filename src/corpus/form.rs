@@ -37,23 +37,34 @@ impl Form {
         let (encoding, mark) = marked.unwrap_or((options.encoding()?.unwrap_or(UTF_8), 0));
         let format = match named {
             Some(format) => format,
-            None => format_of_text(&encoding.decode_without_bom_handling(&head[mark..]).0)?,
+            None => format_of_text(&encoding.decode_without_bom_handling(&head[mark..head.len().min(1024)]).0)?,
         };
+        let expects_records = options.text_field.is_some() || options.id_field.is_some() || options.delimiter.is_some();
+        if expects_records && named.is_none() && format == InputFormat::Text && file.extension().0 != "txt" {
+            return Err(Error::data(
+                "the options are for records, but nothing tells this file's form. Name it with --input-format, such as csv or jsonl",
+            ));
+        }
+        if format == InputFormat::Jsonl && head[mark..].trim_ascii_start().starts_with(b"[") {
+            return Err(Error::data("this is a JSON array, and not JSON Lines. Convert it with: jq -c '.[]'"));
+        }
         Ok(Self { format, encoding, mark })
     }
 }
 
 fn is_binary(head: &[u8]) -> bool {
-    head.iter().any(|byte| matches!(byte, 0..=8))
+    head.iter().copied().min().is_some_and(|least| least <= 8)
 }
 
 fn refuse_other_kinds(head: &[u8], options: &ReadOptions) -> Result<()> {
-    // Some magic numbers are a word or less ("BM", "MZ"), so the name alone does not convict a text.
-    let is_text = |kind: &infer::Type| match kind.extension() {
-        "pdf" | "rtf" | "ps" => options.input_format.is_some() && !is_binary(head),
-        _ => kind.matcher_type() == MatcherType::Text || !is_binary(head),
-    };
-    if let Some(kind) = infer::get(head).filter(|kind| !is_text(kind)) {
+    // Some magic numbers are a word or less ("BM", "MZ"), so they do not convict a text. Only PDF,
+    // PostScript and RTF can start with no control byte.
+    let is_page = options.input_format.is_none()
+        && ["%PDF-", "%!PS", "{\\rtf"].iter().any(|magic| head.starts_with(magic.as_bytes()));
+    if !is_page && !is_binary(head) {
+        return Ok(());
+    }
+    if let Some(kind) = infer::get(head).filter(|kind| kind.matcher_type() != MatcherType::Text) {
         let remedy = match (kind.matcher_type(), kind.extension()) {
             (_, "pdf" | "ps") => "Extract its text first (pdftotext does that)",
             (MatcherType::Doc | MatcherType::Book, _) | (_, "rtf" | "epub" | "msi") => {
@@ -67,8 +78,9 @@ fn refuse_other_kinds(head: &[u8], options: &ReadOptions) -> Result<()> {
             "this is a {extension} file ({media_type}), not text. {remedy}, or leave it out with --exclude or --skip-bad"
         )));
     }
-    if options.encoding.is_none() && head.contains(&0) {
-        let zeros = |start: usize| head.iter().skip(start).step_by(2).filter(|&&byte| byte == 0).count();
+    if options.encoding()?.is_none_or(|encoding| encoding.output_encoding() != UTF_8) {
+        // In UTF-16 these are the high bytes of Latin, Greek, Cyrillic, Hebrew and Arabic letters.
+        let zeros = |start: usize| head.iter().skip(start).step_by(2).filter(|&&byte| byte <= 6).count();
         let (even, odd) = (zeros(0), zeros(1));
         if even.max(odd) > (head.len() / 200).max(1).max(even.min(odd) * 4) {
             let label = if odd > even { "utf-16le" } else { "utf-16be" };
@@ -78,7 +90,7 @@ fn refuse_other_kinds(head: &[u8], options: &ReadOptions) -> Result<()> {
         }
         if even + odd > (head.len() / 8).max(8) {
             return Err(Error::data(
-                "this is full of zero bytes, so it is not text. Leave it out with --exclude or --skip-bad, or pass --encoding utf-8 to count it",
+                "this is full of control bytes, so it is not text. Leave it out with --exclude or --skip-bad, or pass --encoding utf-8 to count it",
             ));
         }
     }
@@ -97,8 +109,7 @@ fn format_of_text(head: &str) -> Result<InputFormat> {
             "this is a raw MediaWiki XML dump, which is mostly markup. Extract its text with WikiExtractor, and count that",
         ));
     }
-    let line = start.split(['\n', '\r']).next().unwrap_or("").trim_end_matches('\u{FFFD}');
-    let is_object = line.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
-        && serde_json::from_str::<serde::de::IgnoredAny>(line).map_or_else(|error| error.is_eof(), |_| true);
+    let after_name = start.strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
+    let is_object = after_name.is_some_and(|(name, rest)| !name.contains('\n') && rest.trim_start().starts_with(':'));
     Ok(if is_object { InputFormat::Jsonl } else { InputFormat::Text })
 }

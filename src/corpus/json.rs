@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::ReadOptions;
@@ -29,8 +30,8 @@ pub fn parse(line: &[u8], options: &ReadOptions, text: &mut Vec<u8>) -> Result<O
 
 fn malformed(line: &[u8], cause: &serde_json::Error) -> Error {
     let remedy = match line.trim_ascii() {
-        [b'[', ..] => "For an array of records, convert the file with: jq -c '.[]'",
         b"{" => "For records that are spread over lines, convert the file with: jq -c .",
+        line if memchr::memmem::find(line, b": NaN").is_some() => "JSON has no NaN: write null in its place",
         _ => "Mend the line, or leave it out with --skip-bad",
     };
     let cause = cause.to_string().replace(" at line 1 column", " at column");
@@ -63,11 +64,8 @@ impl<'de> Visitor<'de> for Record<'_> {
                     id = Some(Some(String::from_utf8_lossy(self.text).into_owned()));
                 }
             } else if **name == *id_field.as_bytes() {
-                id = Some(match fields.next_value()? {
-                    Value::Null => None,
-                    Value::String(id) => Some(id),
-                    other => Some(other.to_string()),
-                });
+                let raw = fields.next_value::<&RawValue>()?.get();
+                id = Some(serde_json::from_str(raw).unwrap_or_else(|_| Some(raw.to_owned())));
             } else {
                 fields.next_value::<IgnoredAny>()?;
             }

@@ -10,7 +10,7 @@ use memchr::{memchr_iter, memchr2, memchr2_iter};
 
 use super::Rest;
 use super::chunk::{Block, Chunk, Shape};
-use super::origin::Origin;
+use super::origin::{MAX_RECORD_BYTES, Origin};
 use super::wiki;
 use crate::base::{Result, index};
 
@@ -124,6 +124,9 @@ impl LineReader {
             if !self.whole_units {
                 let (cut, complete) = self.cut_inside_unit(bytes);
                 break (cut, Rest::Attached, complete);
+            }
+            if bytes.len() > MAX_RECORD_BYTES {
+                return Err(self.origin.too_large(self.line));
             }
             wanted = bytes.len() / 2;
         };

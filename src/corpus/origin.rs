@@ -13,6 +13,9 @@ use crate::input::InputFile;
 /// For a file's number and an offset in it, how many lines end before that offset.
 pub type KnownLines = Mutex<BTreeMap<(usize, u64), u64>>;
 
+/// The largest record that has to be held whole.
+pub const MAX_RECORD_BYTES: usize = 1 << 30;
+
 /// A slice of a file that is being read.
 pub struct Origin {
     pub file: Arc<InputFile>,
@@ -64,6 +67,11 @@ impl Origin {
     /// Puts the file and the line in front of an error.
     pub fn locate(&self, within: u64, error: Error) -> Error {
         error.at(self.place(within))
+    }
+
+    /// The error for a record beyond [`MAX_RECORD_BYTES`].
+    pub fn too_large(&self, within: u64) -> Error {
+        self.locate(within, Error::data("a record is larger than the limit of 1 GiB. Save so large a document as plain text, which has no limit"))
     }
 
     /// The file and the line, as messages name them.

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
+use parquet::basic::{ConvertedType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
 use parquet::errors::ParquetError;
@@ -23,6 +24,7 @@ pub struct ParquetReader {
     origin: Arc<Origin>,
     text: usize,
     id: Option<usize>,
+    unsigned_id: bool,
     /// The row groups still to open, and the rows of each.
     groups: VecDeque<(usize, Range<u64>)>,
     group: Option<Group>,
@@ -40,17 +42,24 @@ impl ParquetReader {
         let schema = file.metadata().file_metadata().schema_descr();
         let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
         let (text, id) = options.find_fields(&names, "").map_err(|error| error.at(&origin.file))?;
-        for column in id.into_iter().chain([text]).map(|column| schema.column(column)) {
-            use parquet::basic::Type::{BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY, INT32, INT64};
-            if column.max_rep_level() > 0
-                || !matches!(column.physical_type(), BYTE_ARRAY | FIXED_LEN_BYTE_ARRAY | INT32 | INT64)
-            {
-                let (file, name) = (&origin.file, column.path());
-                return Err(Error::data(format!(
-                    "{file}: the column {name} does not hold one string or integer a row. Choose another with --text-field or --id-field"
-                )));
-            }
+        let is_usable = |&column: &usize| {
+            let column = schema.column(column);
+            column.max_rep_level() == 0
+                && matches!(
+                    column.physical_type(),
+                    Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY | Type::INT32 | Type::INT64 | Type::DOUBLE
+                )
+        };
+        let id = id.filter(|id| options.id_field.is_some() || is_usable(id));
+        if let Some(column) = id.into_iter().chain([text]).find(|column| !is_usable(column)) {
+            let (file, name) = (&origin.file, &names[column]);
+            return Err(Error::data(format!(
+                "{file}: the column {name:?} does not hold one string or number a row. Choose another with --text-field or --id-field"
+            )));
         }
+        let unsigned_id = id.is_some_and(|id| {
+            matches!(schema.column(id).converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64)
+        });
         let size = origin.file.size.unwrap_or(0);
         let groups = guarded(&origin, || {
             let mut groups = VecDeque::new();
@@ -65,7 +74,7 @@ impl ParquetReader {
             }
             Ok(groups)
         })?;
-        Ok(Self { file, origin, text, id, groups, group: None })
+        Ok(Self { file, origin, text, id, unsigned_id, groups, group: None })
     }
 
     /// Adds rows with about `size` bytes in all to the chunk.
@@ -73,7 +82,7 @@ impl ParquetReader {
         guarded(&Arc::clone(&self.origin), || {
             while !chunk.is_full(size) {
                 match &mut self.group {
-                    Some(group) if !group.rows.is_empty() => group.read(chunk, &self.origin)?,
+                    Some(group) if !group.rows.is_empty() => group.read(chunk, &self.origin, self.unsigned_id)?,
                     _ => {
                         let Some((number, rows)) = self.groups.pop_front() else { return Ok(Rest::Nothing) };
                         let reader = self.file.get_row_group(number)?;
@@ -88,10 +97,10 @@ impl ParquetReader {
 }
 
 impl Group {
-    fn read(&mut self, chunk: &mut Chunk, origin: &Arc<Origin>) -> Result<(), ParquetError> {
+    fn read(&mut self, chunk: &mut Chunk, origin: &Arc<Origin>, unsigned_id: bool) -> Result<(), ParquetError> {
         let count = ROWS_AT_ONCE.min(usize::try_from(self.rows.end - self.rows.start)?);
-        let texts = cells(&mut self.text, count)?;
-        let ids = self.id.as_mut().map_or(Ok(vec![None; count]), |column| cells(column, count))?;
+        let texts = cells(&mut self.text, count, false)?;
+        let ids = self.id.as_mut().map_or(Ok(vec![None; count]), |column| cells(column, count, unsigned_id))?;
         for ((text, id), row) in texts.into_iter().zip(ids).zip(&mut self.rows) {
             let range = chunk.add(text.as_ref().map_or(&[], ByteArray::data));
             let shape = Shape::Record { id: id.map(|id| chunk.add(id.data())), number: row + 1 };
@@ -102,7 +111,7 @@ impl Group {
 }
 
 /// The next `count` values of a column as text, with `None` for each null.
-fn cells(column: &mut ColumnReader, count: usize) -> Result<Vec<Option<ByteArray>>, ParquetError> {
+fn cells(column: &mut ColumnReader, count: usize, unsigned: bool) -> Result<Vec<Option<ByteArray>>, ParquetError> {
     fn read<T: DataType>(
         column: &mut ColumnReaderImpl<T>,
         count: usize,
@@ -119,13 +128,24 @@ fn cells(column: &mut ColumnReader, count: usize) -> Result<Vec<Option<ByteArray
     }
     match column {
         ColumnReader::ByteArrayColumnReader(column) => read(column, count, |value| value),
-        ColumnReader::Int32ColumnReader(column) => read(column, count, |value| value.to_string().into_bytes().into()),
-        ColumnReader::Int64ColumnReader(column) => read(column, count, |value| value.to_string().into_bytes().into()),
+        ColumnReader::Int32ColumnReader(column) if unsigned => {
+            read(column, count, |value| shown(value.cast_unsigned()))
+        }
+        ColumnReader::Int64ColumnReader(column) if unsigned => {
+            read(column, count, |value| shown(value.cast_unsigned()))
+        }
+        ColumnReader::Int32ColumnReader(column) => read(column, count, shown),
+        ColumnReader::Int64ColumnReader(column) => read(column, count, shown),
+        ColumnReader::DoubleColumnReader(column) => read(column, count, shown),
         ColumnReader::FixedLenByteArrayColumnReader(column) => read(column, count, |value| {
             value.data().iter().flat_map(|byte| format!("{byte:02x}").into_bytes()).collect::<Vec<_>>().into()
         }),
         _ => unreachable!("the column's type was checked"),
     }
+}
+
+fn shown(number: impl ToString) -> ByteArray {
+    number.to_string().into_bytes().into()
 }
 
 /// Runs the library, which answers some damage with an error and some with a panic.

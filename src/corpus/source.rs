@@ -199,7 +199,10 @@ impl Corpus {
     /// Reads a file through, to find what would spoil it as a whole before any of it is counted.
     fn rehearse(&self, slice: &Slice) -> Result<()> {
         let (mut reader, format, compressed) = self.open(slice, &Arc::default())?;
-        if compressed || format == InputFormat::Parquet || self.is_one_document(format) {
+        if compressed
+            || self.is_one_document(format)
+            || matches!(format, InputFormat::Parquet | InputFormat::Csv | InputFormat::Tsv)
+        {
             let mut chunk = Chunk::default();
             let mut rest = Rest::Apart;
             while rest != Rest::Nothing {

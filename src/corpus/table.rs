@@ -10,8 +10,9 @@ use std::sync::Arc;
 use csv_core::ReadFieldResult;
 
 use super::chunk::{Block, Chunk, Shape};
-use super::lines::count_line_ends;
-use super::origin::Origin;
+use super::lines::{count_line_ends, lines};
+use super::origin::{MAX_RECORD_BYTES, Origin};
+use super::wiki::BYTE_ORDER_MARK;
 use super::{InputFormat, ReadOptions, Rest};
 use crate::base::{Error, Result};
 
@@ -69,7 +70,21 @@ impl TableReader {
             .iter()
             .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
             .collect();
-        let more_help = ". The first row must be the header, and --delimiter sets what separates its columns";
+        let likely = [(';', "';'"), ('\t', "tab"), (',', ","), ('|', "'|'")]
+            .into_iter()
+            .find(|(other, _)| names[0].contains(*other));
+        if let (Some((other, flag)), 1, None) = (likely, names.len(), super::find_column(&names, options.text_field()))
+        {
+            let remove = if names[0].starts_with("sep=") { ", and remove this first line" } else { "" };
+            let problem = format!("the columns seem to be separated by {other:?}. Pass --delimiter {flag}{remove}");
+            return Err(reader.origin.locate(header.line, Error::data(problem)));
+        }
+        if let Some(twice) = names.iter().enumerate().find(|&(at, name)| whole_rows && names[..at].contains(name)) {
+            return Err(reader
+                .origin
+                .locate(header.line, Error::data(format!("two columns are named {:?}. Rename one", twice.1))));
+        }
+        let more_help = ". The first row must be the header";
         if !whole_rows {
             let (text, id) =
                 options.find_fields(&names, more_help).map_err(|error| reader.origin.locate(header.line, error))?;
@@ -100,7 +115,7 @@ impl TableReader {
     pub fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         while !chunk.is_full(size) {
             let Some(row) = self.next_row()? else { return Ok(Rest::Nothing) };
-            if self.fields.len() > 1 && self.fields.iter().all(|field| field.is_empty()) || self.is_blank() {
+            if self.is_no_record() {
                 continue;
             }
             self.rows += 1;
@@ -109,33 +124,50 @@ impl TableReader {
                 None => self.add_row(chunk),
             };
             let id = self.id.map(|id| self.add_cell(id, chunk));
-            let shape = self.fault(&row).map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
+            let shape = self.fault(&row)?.map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
             chunk.blocks.push(Block { origin: Arc::clone(&self.origin), range, line: row.line, shape });
         }
         Ok(Rest::Apart)
     }
 
-    fn is_blank(&self) -> bool {
-        self.columns().len() > 1 && self.fields.len() == 1 && self.raw.trim_ascii().is_empty()
+    /// Whether the row is blank, or is the header again, as in files that were joined.
+    fn is_no_record(&self) -> bool {
+        let cells = || self.fields.iter().map(|field| &self.cells[field.clone()]);
+        let is_name =
+            |(cell, name): (&[u8], &String)| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell) == name.as_bytes();
+        let is_header = self.fields.len() == self.columns().len() && cells().zip(self.columns()).all(is_name);
+        let is_empty = self.raw.trim_ascii().is_empty() || (self.text.is_some() && cells().all(<[u8]>::is_empty));
+        self.columns().len() > 1 && (is_header || is_empty)
     }
 
-    fn fault(&self, row: &Row) -> Option<Error> {
-        // Spreadsheets leave out empty cells at the end of a row, and add some.
-        let extra = self.fields.iter().skip(self.columns().len()).any(|field| !field.is_empty());
-        if !row.well_quoted {
-            let lines = (self.lines - row.line).max(1);
-            Some(Error::data(format!(
-                "a field starts with a quotation mark and does not end with one, in a row of {lines} line(s). \
-                 Mend the row or, if this file does not quote its fields, pass --no-quoting"
-            )))
-        } else if extra || self.text.is_some_and(|text| self.fields.len() <= text) {
-            let (fields, columns) = (self.fields.len(), self.columns().len());
-            Some(Error::data(format!(
-                "the row has {fields} field(s) and the header has {columns}. Quote a field that holds a delimiter \
-                 or a line end, or leave the row out with --skip-bad"
-            )))
+    /// What is wrong with the row. It is an error if that leaves in doubt where other rows start.
+    fn fault(&self, row: &Row) -> Result<Option<Error>> {
+        let (fields, columns) = (self.fields.len(), self.columns().len());
+        let raw = &self.raw[blank_lines(&self.raw)..];
+        let spans_lines = lines(raw).nth(1).is_some();
+        let is_full_row =
+            |(line, _): (Range<usize>, bool)| memchr::memchr_iter(b'\t', &raw[line]).count() + 1 == columns;
+        // Some programs end each row with delimiters, which after the text cannot have cut it.
+        let only_padded = fields > columns
+            && self.text.is_none_or(|text| text + 1 == columns)
+            && self.fields[columns..].iter().all(Range::is_empty);
+        let problem = if !row.well_quoted {
+            "a field starts with a quotation mark and does not end with one. Mend the row or, if this file does not quote its fields, pass --no-quoting".to_owned()
+        } else if spans_lines && self.origin.format == InputFormat::Tsv && columns > 1 && lines(raw).all(is_full_row) {
+            let problem = "a quoted field spans lines that each look like a row. If they are rows, pass --no-quoting, and if not, --input-format csv --delimiter tab";
+            return Err(self.origin.locate(row.line, Error::data(problem)));
+        } else if fields != columns && !only_padded {
+            format!(
+                "the row has {fields} field(s) and the header has {columns}. Quote a field that holds a delimiter or a line end, or leave the row out with --skip-bad"
+            )
+        } else if self.text.is_none() && raw.contains(&0) {
+            "the row holds a zero byte. Remove it".to_owned()
         } else {
-            (self.text.is_none() && self.raw.contains(&0)).then(|| Error::data("the row holds a zero byte. Remove it"))
+            return Ok(None);
+        };
+        match spans_lines && !row.well_quoted {
+            true => Err(self.origin.locate(row.line, Error::data(problem))),
+            false => Ok(Some(Error::data(problem))),
         }
     }
 
@@ -153,6 +185,9 @@ impl TableReader {
             filled += written;
             match result {
                 ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::OutputFull if filled > MAX_RECORD_BYTES => {
+                    return Err(self.origin.too_large(self.lines));
+                }
                 ReadFieldResult::OutputFull => self.cells.resize(self.cells.len() * 2, 0),
                 ReadFieldResult::End => return Ok(None),
                 ReadFieldResult::Field { record_end } => {

@@ -36,7 +36,7 @@ fn read(
 ) -> crate::Result<Vec<(String, String)>> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    let file = Inputs::new([folder.path()]).list(|_| false)?.remove(0);
+    let file = Inputs::new([folder.path()]).list(None, |_| false)?.remove(0);
     let mut corpus = Corpus::new(options, false, whole)?;
     corpus.chunk_bytes = rng.usize(60..200);
     let size = bytes.len() as u64;
@@ -103,7 +103,8 @@ fn every_form_gives_its_documents_wherever_it_is_cut() {
                     .collect(),
             ),
             2 | 3 => {
-                let (name, delimiter) = if seed % 6 == 2 { ("a.csv", ",") } else { ("a.tsv", "\t") };
+                let (name, delimiter) = ("a.csv", if seed % 6 == 2 { "," } else { "\t" });
+                options.delimiter = delimiter.parse().ok();
                 let rows = documents.iter().map(|(id, text)| [quote(id), quote(text)].join(delimiter));
                 (name, [["id", "text"].join(delimiter)].into_iter().chain(rows).collect())
             }
@@ -160,5 +161,31 @@ fn a_stray_quotation_mark_swallows_no_rows() {
         assert!(error.to_string().contains("a.tsv:2: a field starts with a quotation mark"), "{error}");
         let unquoted = ReadOptions { no_quoting: true, ..ReadOptions::default() };
         assert_eq!(read(&mut rng, "a.tsv", text.as_bytes(), &unquoted, false).unwrap().len(), rows.lines().count());
+    }
+}
+
+#[test]
+fn rows_that_could_be_read_in_two_ways_are_refused() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    for (name, text, problem) in [
+        ("a.csv", "id,text,year\n1,first half\nsecond half,2020\n", "a.csv:2: the row has 2"),
+        ("a.csv", "id,text,year\n1,hello, world,\n", "a.csv:2: the row has 4"),
+        ("a.tsv", "id\ttext\n1\t\"Hello\n2\tmiddle\n3\tbye\"\n", "a.tsv:2: a quoted field spans lines"),
+    ] {
+        let error = read(&mut rng, name, text.as_bytes(), &ReadOptions::default(), false).unwrap_err();
+        assert!(error.to_string().contains(problem), "{error}");
+    }
+}
+
+#[test]
+fn files_that_were_joined_keep_their_documents() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    for (name, one) in [
+        ("a.csv", "\u{FEFF}id,text\n18446744073709551616,a\n"),
+        ("a.jsonl", "\u{FEFF}{\"id\": 18446744073709551616, \"text\": \"a\"}\n"),
+        ("wiki", "\u{FEFF}<doc title=\"18446744073709551616\">\na\n</doc>"),
+    ] {
+        let found = read(&mut rng, name, one.repeat(9).as_bytes(), &ReadOptions::default(), true).unwrap();
+        assert_eq!(found, vec![("18446744073709551616".to_owned(), "a".to_owned()); 9], "{name}");
     }
 }

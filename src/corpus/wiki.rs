@@ -16,6 +16,8 @@ pub const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 const ENTITIES: [(char, &str); 4] = [('&', "&amp;"), ('"', "&quot;"), ('<', "&lt;"), ('>', "&gt;")];
 
 pub fn opens_document(line: &[u8]) -> bool {
+    // Files that were joined may have had no line end after their last closing line.
+    let line = line.strip_prefix(CLOSING_LINE.as_bytes()).unwrap_or(line);
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).starts_with(b"<doc ")
 }
 

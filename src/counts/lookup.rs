@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Counts;
 use super::read::{Rows, SpanRows, order_of};
-use crate::base::{Error, Result, in_parallel};
+use crate::base::{Result, Totals, in_parallel};
 use crate::sorted::{Key, Partition, Pool, Space, Tally, Word, WordHash, merge_runs};
 use crate::text::{CLOSING_MARKER, Capacity, END, OPENING_MARKER, TextOptions, Tokenizer};
 
@@ -32,7 +32,8 @@ impl<'a> Phrases<'a> {
         Self { counts, tokenizer: Tokenizer::new(&options, 1, Capacity::new(MEMORY, 0)) }
     }
 
-    fn ngram(&mut self, phrase: &str) -> Result<Vec<u8>> {
+    /// The n-gram, unless the phrase has no words or spans sentences, and so cannot occur.
+    fn ngram(&mut self, phrase: &str) -> Result<Option<Vec<u8>>> {
         let TextOptions { markers, pretokenized, .. } = self.counts.options().text;
         let mut words: Vec<Vec<u8>> = Vec::new();
         let mut rest = phrase;
@@ -56,10 +57,9 @@ impl<'a> Phrases<'a> {
             words.extend((!marker.is_empty()).then(|| marker.into()));
             rest = &rest[at + marker.len()..];
         }
-        if words.is_empty() {
-            return Err(Error::data(format!("the phrase {phrase:?} has no words. A word holds a letter or a digit")));
-        }
-        Ok(words.join(&b' '))
+        let mut totals = Totals::default();
+        self.tokenizer.add_totals(&mut totals);
+        Ok((!words.is_empty() && totals.get("sentences") <= 1).then(|| words.join(&b' ')))
     }
 }
 
@@ -80,13 +80,10 @@ impl Counts {
     /// Fails unless the n-grams of some order from `order` to `up_to` were counted.
     fn check_order(&self, phrase: &str, order: usize, up_to: usize) -> Result<()> {
         let counted = self.options().orders;
-        let has_any = || self.manifest().orders.iter().any(|stats| (order..=up_to).contains(&stats.n));
-        if order <= counted.max() && up_to >= counted.min() && (!self.options().imported || has_any()) {
+        if order <= counted.max() && up_to >= counted.min() {
             return Ok(());
         }
-        let holds =
-            if self.options().imported { "none of that order".to_owned() } else { format!("the orders {counted}") };
-        Err(self.error(format!("it cannot answer {phrase:?}, which is of order {order}: it holds {holds}. Count again with other orders (-n)")))
+        Err(self.error(format!("it cannot answer {phrase:?}, which is of order {order}: it holds the orders {counted}. Count again with others (-n)")))
     }
 
     /// What the result knows of each phrase. A phrase is split and cased as the result's text was.
@@ -97,7 +94,7 @@ impl Counts {
         let mut splitter = Phrases::new(self);
         let mut by_span: BTreeMap<usize, Vec<(Vec<u8>, usize)>> = BTreeMap::new();
         for (place, phrase) in phrases.iter().map(AsRef::as_ref).enumerate() {
-            let ngram = splitter.ngram(phrase)?;
+            let Some(ngram) = splitter.ngram(phrase)? else { continue };
             self.check_order(phrase, order_of(&ngram), order_of(&ngram))?;
             by_span.entry(self.span_of(&ngram)).or_default().push((ngram, place));
         }
@@ -141,7 +138,7 @@ impl Counts {
     /// Visits, in byte order, each n-gram that starts with the words of `phrase`, itself included.
     pub fn extensions(&self, phrase: &str, mut visit: impl FnMut(&[u8], Tally) -> Result<()>) -> Result<()> {
         self.one_model()?;
-        let from = Phrases::new(self).ngram(phrase)?;
+        let Some(from) = Phrases::new(self).ngram(phrase)? else { return Ok(()) };
         self.check_order(phrase, order_of(&from), usize::MAX)?;
         // No word has a byte below "!".
         let to = [&from[..], b"!"].concat();

@@ -22,6 +22,11 @@ impl Orders {
     /// The full model.
     pub const ALL: Self = Self { min: 1, max: usize::MAX };
 
+    /// The orders from `min` to `max`, if those are any.
+    pub fn new(min: usize, max: usize) -> Option<Self> {
+        (1..=max).contains(&min).then_some(Self { min, max })
+    }
+
     /// The lowest order.
     pub fn min(self) -> usize {
         self.min
@@ -55,15 +60,15 @@ impl FromStr for Orders {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = |text: &str| text.trim().parse().ok().filter(|&order| order > 0);
+        let number = |text: &str| text.trim().parse().ok();
         let bounds = match text.split_once('-') {
             _ if text.eq_ignore_ascii_case("all") => return Ok(Self::ALL),
             None => number(text).map(|order| (order, order)),
             Some((min, "")) => number(min).map(|min| (min, usize::MAX)),
-            Some((min, max)) => number(min).zip(number(max)).filter(|(min, max)| min <= max),
+            Some((min, max)) => number(min).zip(number(max)),
         };
         bounds
-            .map(|(min, max)| Self { min, max })
+            .and_then(|(min, max)| Self::new(min, max))
             .ok_or_else(|| "write an order from 1 (3), a rising range (1-5, 2-), or all".to_owned())
     }
 }
@@ -172,8 +177,6 @@ pub struct CountOptions {
     /// How files become documents.
     #[serde(flatten)]
     pub read: ReadOptions,
-    /// The counts came from another tool's files, so it is not known which orders were counted.
-    pub imported: bool,
 }
 
 impl Default for CountOptions {
@@ -185,7 +188,6 @@ impl Default for CountOptions {
             format: Format::default(),
             text: TextOptions::default(),
             read: ReadOptions::default(),
-            imported: false,
         }
     }
 }

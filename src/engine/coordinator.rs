@@ -40,6 +40,7 @@ struct Member {
     holding: Vec<TaskId>,
     shelf: Shelf,
     reducing: BTreeSet<Partition>,
+    missed_a_source: bool,
 }
 
 pub struct Coordinator {
@@ -77,6 +78,7 @@ impl Coordinator {
             holding: Vec::new(),
             shelf: Shelf::Open,
             reducing: BTreeSet::new(),
+            missed_a_source: false,
         };
         let mut coordinator = Self {
             members: ranks.map(|(rank, host, threads)| (rank, member(host, threads))).collect(),
@@ -131,6 +133,7 @@ impl Coordinator {
 
     /// Takes in a worker's report. An error ends the job.
     pub fn report(&mut self, rank: Rank, report: Report) -> Result<()> {
+        let source_is_member = matches!(report, Report::Unreachable(source) if self.is_member(source));
         let Some(member) = self.members.get_mut(&rank) else { return Ok(()) };
         match report {
             Report::Mapped(task) if self.exchanges => {
@@ -149,10 +152,11 @@ impl Coordinator {
                 member.reducing.remove(&partition);
                 self.unassigned = None;
             }
-            Report::Unreachable(source) => {
-                // Rank 0 still hears from both, so either could go. The one that holds runs which
-                // cannot be fetched does, unless that is rank 0.
-                let lost = if source == Rank::LEADER { rank } else { source };
+            Report::Unreachable(source) if source_is_member => {
+                // Rank 0 still hears from both. The one that holds the runs goes, unless that is
+                // rank 0, or the other has missed a source before and so is the likelier cause.
+                let again = std::mem::replace(&mut member.missed_a_source, true);
+                let lost = if source == Rank::LEADER || (again && rank != Rank::LEADER) { rank } else { source };
                 return self.dismiss(lost, Error::new(ErrorKind::Interrupted, format!("{rank} cannot reach {source}")));
             }
             Report::Failed(work, error) => return self.failed(rank, work, error),

@@ -137,6 +137,12 @@ impl<S> Crew<S> {
         }
     }
 
+    /// Whether any thread has something to do.
+    pub fn is_working(&self) -> bool {
+        let state = lock(&self.state);
+        state.idle < state.running
+    }
+
     /// Whether a thread has nothing to do.
     pub fn is_starving(&self) -> bool {
         let state = lock(&self.state);

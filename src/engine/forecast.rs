@@ -145,13 +145,17 @@ impl Forecast {
         }
         // The last pass may have fewer runs on the same disk, and the guess may be a fifth too high.
         let freed = if later > 0 { total } else { 0 };
+        // Partitions are all alike, but the first files say little about the others.
+        let is_sure = |free| self.exchanges || done >= total / 4 || written > free;
         match free_space(folder) {
-            Some(free) if (left + later) / 5 * 4 > free.saturating_add(freed) => Err(Error::data(format!(
-                "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
-                ByteSize(size),
-                folder.display(),
-                ByteSize(free + written + self.kept)
-            ))),
+            Some(free) if is_sure(free) && (left + later) / 5 * 4 > free.saturating_add(freed) => {
+                Err(Error::data(format!(
+                    "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
+                    ByteSize(size),
+                    folder.display(),
+                    ByteSize(free + written + self.kept)
+                )))
+            }
             _ => Ok(()),
         }
     }

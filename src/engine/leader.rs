@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -182,6 +181,7 @@ impl<'a, J: Job> Leader<'a, J> {
             log::info!("resuming: {resumed_parts} of {partitions} parts are already written");
         }
         let threads = self.start_workers(&plan, &hellos, token, partitions)?;
+        self.folder.as_mut().map_or(Ok(()), |folder| folder.begin(&identity))?;
         let ranks = threads.into_iter().map(|(rank, threads)| (rank, hellos[&rank].host.clone(), threads));
         let queue = Queue::new(plan.tasks.ids().map(|task| plan.tasks.weight(task)).collect());
         let missing = (0..partitions).map(Partition).filter(|partition| !self.parts.contains_key(partition)).collect();
@@ -194,25 +194,9 @@ impl<'a, J: Job> Leader<'a, J> {
     fn plan(&self) -> Result<Plan> {
         let (output, parts) = match &self.setup.destination {
             Destination::Stdout => (None, Some(1)),
-            Destination::Folder { path, parts, .. } => (path.canonicalize().ok(), *parts),
+            Destination::Folder { path, parts, .. } => (Some(&**path), *parts),
         };
-        let inside_output = |path: &Path| {
-            output.as_ref().is_some_and(|output| path.canonicalize().is_ok_and(|path| path.starts_with(output)))
-        };
-        if let Some(path) = self.setup.inputs.paths.iter().find(|path| *path != Path::new("-") && inside_output(path)) {
-            return Err(Error::usage(format!(
-                "the input {} is in the output folder. Choose another folder for the output",
-                path.display()
-            )));
-        }
-        let files = self.setup.inputs.list(|folder| {
-            let (is_output, is_result) = (inside_output(folder), is_result_folder(folder));
-            if is_result && !is_output {
-                log::info!("passing over the result in {}", folder.display());
-            }
-            is_output || is_result
-        })?;
-        self.job.plan(files, parts)
+        self.job.plan(self.setup.inputs.list(output, is_result_folder)?, parts)
     }
 
     /// Returns the threads of each rank that has started.

@@ -106,7 +106,8 @@ pub struct Hello {
     pub version: String,
     pub host: String,
     pub cores: String,
-    pub options: String,
+    /// The job's options, or why the rank cannot take part.
+    pub options: Result<String, String>,
 }
 
 impl Hello {
@@ -117,6 +118,9 @@ impl Hello {
             return Err(Error::data(format!(
                 "this is tallygram {own}, and rank 0 runs {other}. Install one version on every host"
             )));
+        }
+        if let Err(problem) = &self.options {
+            return Err(Error::data(problem));
         }
         if self.options != leader.options {
             return Err(Error::data(

@@ -19,6 +19,9 @@ use crate::transport::Rank;
 /// How often rank 0 hears how far a busy worker is.
 const STATUS_INTERVAL: Duration = Duration::from_millis(200);
 
+/// A crew that gets nowhere for this many times the patience is taken to hang on a disk.
+const STUCK_PATIENCES: u32 = 60;
+
 pub struct Worker<J: Job> {
     job: Arc<J>,
     setup: Setup,
@@ -39,6 +42,11 @@ struct Active<J: Job> {
     /// Whether any partition has been fetched. Every rank has to wait for its first.
     fed: bool,
     told: (Instant, Status),
+    /// The bytes spilled at the last look, and for how long the crew has got nowhere.
+    spilled: u64,
+    stuck: Duration,
+    /// There is none where no other rank could take over.
+    stuck_limit: Option<Duration>,
 }
 
 impl<J: Job> Worker<J> {
@@ -69,8 +77,11 @@ impl<J: Job> Worker<J> {
                 }
                 Some(Mail::Silent(Rank::LEADER)) => {
                     self.stop();
-                    let message = format!("{} has lost rank 0. Run the same command again to resume", self.post.rank);
-                    return Ending { outcome: Err(Error::new(ErrorKind::Interrupted, message)), alive: false };
+                    // One rank says so for all.
+                    let kind = if self.post.rank == Rank(1) { ErrorKind::Interrupted } else { ErrorKind::Elsewhere };
+                    let message =
+                        "rank 0 does not answer. Unless the result is complete, the same command resumes the job";
+                    return Ending { outcome: Err(Error::new(kind, message)), alive: false };
                 }
                 _ => {}
             }
@@ -106,7 +117,7 @@ impl<J: Job> Worker<J> {
     }
 
     fn step_active(&mut self, active: &mut Active<J>, mail: Option<Mail>) -> Result<()> {
-        let Active { crew, exchange, fed, told } = active;
+        let Active { crew, exchange, fed, told, spilled, stuck, stuck_limit } = active;
         let context = &crew.context;
         self.interrupt.check()?;
         match mail {
@@ -147,6 +158,18 @@ impl<J: Job> Worker<J> {
         exchange.request(*fed && crew.is_starving(), context);
         if told.0.elapsed() >= STATUS_INTERVAL {
             let status = context.status();
+            // Looks are counted, and not time, so that a job that is suspended whole is not stuck.
+            let is_stuck = told.1 == status
+                && crew.is_working()
+                && std::mem::replace(spilled, context.pool.spilled()) == context.pool.spilled();
+            *stuck = if is_stuck { *stuck + STATUS_INTERVAL } else { Duration::ZERO };
+            if let Some(limit) = stuck_limit.filter(|limit| *stuck > *limit) {
+                let seconds = limit.as_secs_f64();
+                return Err(Error::new(
+                    ErrorKind::Host,
+                    format!("nothing was read or written for {seconds} s. Check its mounts, or raise --patience"),
+                ));
+            }
             if std::mem::replace(told, (Instant::now(), status)).1 != status {
                 self.post.report(Report::Status(status));
             }
@@ -173,8 +196,18 @@ impl<J: Job> Worker<J> {
         target.check()?;
         let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;
         self.post.report(Report::Ready { threads: budget.threads });
+        let reads_streams = self.post.rank == Rank::LEADER && start.weight.is_none();
+        let stuck_limit = (self.post.size > 1 && !reads_streams).then_some(resources.patience * STUCK_PATIENCES);
         let exchange = Exchange::new(&crew.context, start.neighbours, start.token);
-        Ok(Active { crew, exchange, fed: false, told: (Instant::now(), Status::default()) })
+        Ok(Active {
+            crew,
+            exchange,
+            fed: false,
+            told: (Instant::now(), Status::default()),
+            spilled: 0,
+            stuck: Duration::ZERO,
+            stuck_limit,
+        })
     }
 
     fn stop(&mut self) -> RankReport {

@@ -8,8 +8,9 @@ use super::leader::Leader;
 use super::link::{Link, Post};
 use super::message::{Hello, VERSION};
 use super::worker::Worker;
-use super::{Destination, Job, Progress, Setup, machine};
+use super::{Context, Destination, Job, Lease, Plan, Progress, Setup, machine};
 use crate::base::{Error, ErrorKind, Result};
+use crate::input::{InputFile, Task};
 use crate::output::Manifest;
 use crate::sorted::MAX_PARTITIONS;
 use crate::transport::{Launch, Rank, Transport, memory};
@@ -28,10 +29,7 @@ pub struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub fn check(&self) -> Result<()> {
         match self.0.load(Relaxed) {
-            true => Err(Error::new(
-                ErrorKind::Interrupted,
-                "interrupted. The same command goes on from the parts that are finished",
-            )),
+            true => Err(Error::new(ErrorKind::Interrupted, "interrupted")),
             false => Ok(()),
         }
     }
@@ -116,13 +114,28 @@ impl World {
             }
             _ => {}
         }
+        let options = Ok(job.options().to_string());
+        self.take_part(job, options, setup)
+    }
+
+    /// Gives up between jobs, so that the other ranks do not wait for this one. Returns the error to
+    /// show: rank 0 has the reason, whichever rank gave it.
+    pub fn give_up(&mut self, reason: Error) -> Error {
+        if self.failed || self.size() == 1 {
+            return reason;
+        }
+        self.take_part(NoJob(reason.clone()), Err(reason.to_string()), &Setup::default()).err().unwrap_or(reason)
+    }
+
+    fn take_part<J: Job>(
+        &mut self,
+        job: J,
+        options: Result<String, String>,
+        setup: &Setup,
+    ) -> Result<Option<Manifest>> {
         let job = Arc::new(job);
-        let hello = Hello {
-            version: VERSION.to_owned(),
-            host: self.transport().host(),
-            cores: machine::core_set(),
-            options: job.options().to_string(),
-        };
+        let hello =
+            Hello { version: VERSION.to_owned(), host: self.transport().host(), cores: machine::core_set(), options };
         let Self { transport, interrupt, observer, silent, .. } = self;
         let (link, post, news, mail) =
             Link::new(transport.as_deref_mut().expect("the world is open"), setup.resources.patience);
@@ -160,6 +173,32 @@ impl World {
         let Ending { outcome, alive } = ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         (self.alive, self.failed) = (alive, outcome.is_err());
         outcome
+    }
+}
+
+/// What a rank runs in place of a job that it cannot take part in. No work is ever handed out.
+struct NoJob(Error);
+
+impl Job for NoJob {
+    type Source = ();
+    type Mapper = ();
+
+    fn options(&self) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    fn plan(&self, _files: Vec<InputFile>, _parts: Option<usize>) -> Result<Plan> {
+        Err(self.0.clone())
+    }
+
+    fn open(&self, _task: Task, _context: &Context) -> Result<()> {
+        Err(self.0.clone())
+    }
+
+    fn mapper(&self, _context: &Context) {}
+
+    fn map(&self, (): &mut (), _source: Lease<'_, ()>, _context: &Context) -> Result<()> {
+        Err(self.0.clone())
     }
 }
 

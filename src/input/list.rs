@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::Metadata;
 use std::io::Read;
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,10 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::open::COMPRESSED_EXTENSIONS;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, in_parallel};
+
+/// So many files of a folder are looked at together, on all cores.
+const FILES_AT_ONCE: usize = 8192;
 
 /// Where the text is.
 #[derive(Clone, Debug, Default)]
@@ -114,28 +118,33 @@ impl Inputs {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// Lists the files. A walk passes over hidden names, and over folders that are `not_input`.
-    pub fn list(&self, not_input: impl Fn(&Path) -> bool) -> Result<Vec<InputFile>> {
+    /// Lists the files. A walk passes over hidden names, the `output` folder, and folders that
+    /// hold a result.
+    pub fn list(&self, output: Option<&Path>, holds_result: fn(&Path) -> bool) -> Result<Vec<InputFile>> {
+        let stdout = std::io::stdout().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
         let mut walk = Walk {
             include: globs(&self.include)?,
             exclude: globs(&self.exclude)?,
             seen: HashSet::new(),
+            output: stdout.ok().filter(Metadata::is_file),
+            excluded_any: false,
+            output_folder: output.and_then(|folder| folder.canonicalize().ok()),
+            holds_result,
             files: Vec::new(),
         };
-        // Output that is redirected into the input folder is no input.
-        if let Ok(stat) = rustix::fs::fstat(std::io::stdout()).map(|stat| (stat.st_dev as _, stat.st_ino)) {
-            walk.seen.extend(rustix::fs::tell(std::io::stdout()).is_ok().then_some(stat));
-        }
         for path in &self.paths {
-            walk.add(path, &not_input)?;
+            walk.add(path)?;
         }
         if let Some(list) = &self.files_from {
             for (line, path) in read_list(list)? {
-                walk.add(&path, &not_input).map_err(|error| error.at(format_args!("{}:{line}", list.display())))?;
+                walk.add(&path).map_err(|error| error.at(format_args!("{}:{line}", list.display())))?;
             }
         }
         if walk.files.is_empty() && !self.include.is_empty() {
             log::warn!("no file matches --include {}", self.include.join(", "));
+        }
+        if !walk.excluded_any && !self.exclude.is_empty() {
+            log::warn!("nothing in a folder matches --exclude {}", self.exclude.join(", "));
         }
         Ok(walk.files)
     }
@@ -148,7 +157,7 @@ fn metadata(path: &Path) -> Result<Metadata> {
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
-        set.add(Glob::new(pattern.trim_end_matches('/')).map_err(Error::usage)?);
+        set.add(Glob::new(pattern.trim_start_matches("./").trim_end_matches('/')).map_err(Error::usage)?);
     }
     set.build().map_err(Error::usage)
 }
@@ -176,17 +185,36 @@ fn read_list(list: &Path) -> Result<Vec<(usize, PathBuf)>> {
 struct Walk {
     include: GlobSet,
     exclude: GlobSet,
-    /// The device and inode of each file and folder so far.
-    seen: HashSet<(u64, u64)>,
+    /// The device and inode of each file so far. Hard links are files of their own, so where there
+    /// are any, the real path counts too.
+    seen: HashSet<(u64, u64, Option<PathBuf>)>,
+    /// The file that standard output is redirected to.
+    output: Option<Metadata>,
+    output_folder: Option<PathBuf>,
+    holds_result: fn(&Path) -> bool,
+    excluded_any: bool,
     files: Vec<InputFile>,
 }
 
 impl Walk {
-    fn is_new(&mut self, metadata: &Metadata) -> bool {
-        self.seen.insert((metadata.dev(), metadata.ino()))
+    fn is_new(&mut self, path: &Path, metadata: &Metadata) -> bool {
+        let real_path = (metadata.nlink() > 1).then(|| path.canonicalize().ok()).flatten();
+        self.seen.insert((metadata.dev(), metadata.ino(), real_path))
     }
 
-    fn add(&mut self, path: &Path, not_input: &impl Fn(&Path) -> bool) -> Result<()> {
+    fn is_in_output(&self, path: &Path) -> bool {
+        self.output_folder.as_ref().is_some_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
+    }
+
+    fn is_earlier_result(&self, folder: &Path) -> bool {
+        (self.holds_result)(folder).then(|| log::info!("passing over the result in {}", folder.display())).is_some()
+    }
+
+    fn is_output(&self, metadata: &Metadata) -> bool {
+        self.output.as_ref().is_some_and(|output| (output.dev(), output.ino()) == (metadata.dev(), metadata.ino()))
+    }
+
+    fn add(&mut self, path: &Path) -> Result<()> {
         if path == Path::new("-") {
             if !self.files.iter().any(InputFile::is_stdin) {
                 self.files.push(InputFile::new(path.into(), 0, None));
@@ -194,18 +222,29 @@ impl Walk {
             return Ok(());
         }
         let metadata = metadata(path)?;
-        if metadata.is_dir() {
-            self.add_folder(path, not_input)?;
-        } else if self.is_new(&metadata) {
+        if self.is_in_output(path) {
+            return Err(Error::usage(format!(
+                "the input {} is in the output folder. Choose another folder for the output",
+                path.display()
+            )));
+        } else if metadata.is_dir() {
+            self.add_folder(path)?;
+        } else if self.is_output(&metadata) {
+            return Err(Error::usage(format!(
+                "the input {} is also the output. Send the output to another file",
+                path.display()
+            )));
+        } else if self.is_new(path, &metadata) {
             self.files.push(InputFile::new(path.into(), 0, Some(&metadata)));
         }
         Ok(())
     }
 
-    fn add_folder(&mut self, root: &Path, not_input: &impl Fn(&Path) -> bool) -> Result<()> {
+    fn add_folder(&mut self, root: &Path) -> Result<()> {
         let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let mut entries = WalkDir::new(root).follow_links(true).min_depth(1).sort_by(by_name).into_iter();
         let name_start = root.join("x").as_os_str().len() - 1;
+        let mut found = Vec::new();
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Err(error) if error.loop_ancestor().is_some() => continue,
@@ -221,30 +260,46 @@ impl Walk {
             };
             let path = entry.path();
             if entry.file_type().is_dir() {
-                if self.passes_over(path, name_start) || not_input(path) {
+                if self.passes_over(path, name_start) || self.is_in_output(path) || self.is_earlier_result(path) {
                     entries.skip_current_dir();
                 }
             } else if entry.file_type().is_file()
                 && !self.passes_over(path, name_start)
                 && (self.include.is_empty() || matches(&self.include, path, name_start))
             {
-                let metadata = metadata(path)?;
-                if self.is_new(&metadata) {
-                    self.files.push(InputFile::new(entry.into_path(), name_start, Some(&metadata)));
+                found.push(entry.into_path());
+                if found.len() == FILES_AT_ONCE {
+                    self.add_found(&mut found, name_start)?;
                 }
+            }
+        }
+        self.add_found(&mut found, name_start)
+    }
+
+    fn add_found(&mut self, found: &mut Vec<PathBuf>, name_start: usize) -> Result<()> {
+        let looked_at = in_parallel(&Vec::from_iter(found.chunks(256)), |paths| {
+            paths.iter().map(|path| metadata(path)).collect::<Result<Vec<_>>>()
+        })?;
+        for (path, metadata) in found.drain(..).zip(looked_at.iter().flatten()) {
+            if !self.is_output(metadata) && self.is_new(&path, metadata) {
+                self.files.push(InputFile::new(path, name_start, Some(metadata)));
             }
         }
         Ok(())
     }
 
-    fn passes_over(&self, path: &Path, name_start: usize) -> bool {
-        path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."))
-            || matches(&self.exclude, path, name_start)
+    fn passes_over(&mut self, path: &Path, name_start: usize) -> bool {
+        let excluded = matches(&self.exclude, path, name_start);
+        self.excluded_any |= excluded;
+        excluded || path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."))
     }
 }
 
-/// Whether a glob matches the path below the input folder, or its last name.
+/// Whether a glob matches the path, its part below the input folder, or its last name.
 fn matches(globs: &GlobSet, path: &Path, name_start: usize) -> bool {
     let below = OsStr::from_bytes(&path.as_os_str().as_bytes()[name_start..]);
-    !globs.is_empty() && (globs.is_match(below) || path.file_name().is_some_and(|name| globs.is_match(name)))
+    !globs.is_empty()
+        && (globs.is_match(below)
+            || globs.is_match(path.strip_prefix(".").unwrap_or(path))
+            || path.file_name().is_some_and(|name| globs.is_match(name)))
 }

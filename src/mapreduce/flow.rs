@@ -22,6 +22,8 @@ pub struct Flow<'a> {
     resources: Resources,
     steps_folder: PathBuf,
     steps: usize,
+    /// The pipes that a step has read.
+    drained: Vec<PathBuf>,
 }
 
 /// The result of a step. It is a path, so it can be the input of the next.
@@ -87,6 +89,7 @@ impl<'a> Flow<'a> {
             resources,
             steps_folder,
             steps: 0,
+            drained: Vec::new(),
         })
     }
 
@@ -136,6 +139,17 @@ impl<'a> Flow<'a> {
                 true => paths.extend(Stage::open(input)?.parts()),
                 false => paths.push(input.clone()),
             }
+        }
+        for input in
+            inputs.iter().filter(|input| !input.is_dir() && InputFile::at(input).is_ok_and(|file| file.size.is_none()))
+        {
+            if self.drained.contains(input) {
+                return Err(Error::usage(format!(
+                    "{} is read by two steps, so it cannot be a pipe. Save it as a file",
+                    input.display()
+                )));
+            }
+            self.drained.push(input.clone());
         }
         self.steps += 1;
         let options = serde_json::json!({ "flow": self.identity, "step": self.steps, "shared": self.shared });

@@ -46,6 +46,11 @@ impl Record<'_> {
         Ok(serde_json::from_str(self.text)?)
     }
 
+    /// The header, in a step of [`Step::rows`](super::Step::rows).
+    pub fn columns(&self) -> &[String] {
+        self.place.columns()
+    }
+
     /// The cell of a column, in a step of [`Step::rows`](super::Step::rows).
     pub fn cell(&self, column: &str) -> Outcome<&str> {
         let number = crate::corpus::find_column(self.place.columns(), column)

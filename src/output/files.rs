@@ -91,8 +91,7 @@ pub(super) fn files_of_part_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let number = entry.file_name().to_str().and_then(|name| name.split_once('-')?.0.parse::<u64>().ok());
-        files.extend(number.map(|number| (number, entry.path())));
+        files.extend(PartFolder::number_of(&entry.file_name()).map(|number| (number, entry.path())));
     }
     files.sort();
     Ok(files.into_iter().map(|(_, path)| path).collect())
@@ -292,6 +291,13 @@ impl PartFolder {
         let label: String = label.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
         let label = label[..label.floor_char_boundary(160)].replace("..", "__");
         format!("{number:06}-{}.{extension}", label.trim_end_matches('.'))
+    }
+
+    /// The number in a name that [`PartFolder::file_name`] could have made.
+    pub(super) fn number_of(name: &std::ffi::OsStr) -> Option<u64> {
+        let (number, rest) = name.to_str()?.split_once('-')?;
+        let is_lines = [".tsv", ".tsv.gz", ".tsv.zst"].iter().any(|extension| rest.ends_with(extension));
+        number.parse().ok().filter(|_| number.len() >= 6 && is_lines)
     }
 
     /// Starts the next file.

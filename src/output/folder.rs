@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use super::files::{TEMPORARY, draft_path, drafts_folder, files_of_part_folder, remove_temporary};
 use super::journal::{JOURNAL, Journal};
 use super::lock::{LOCK, Lock};
-use super::{Identity, MANIFEST, Manifest, Part, Written};
+use super::{Identity, MANIFEST, Manifest, Part, PartFolder, Written};
 use crate::base::{Error, Result, in_parallel};
 
 /// Whether a job has written, or is writing, to this folder.
@@ -31,10 +31,13 @@ pub struct Folder {
     journal: Option<Journal>,
     resumable: bool,
     parts: Vec<Written>,
+    /// The parts that are in the way.
+    stale: Vec<Written>,
 }
 
 impl Folder {
-    /// Locks the folder, and checks the parts that an earlier launch of the same job left.
+    /// Locks the folder, and checks the parts that an earlier launch of the same job left. Nothing
+    /// is removed until [`Folder::begin`].
     pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64) -> Result<Self> {
         let created = !path.exists();
         if !created && !path.is_dir() {
@@ -45,11 +48,20 @@ impl Folder {
         }
         fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
         let resumable = identity.can_be_resumed();
-        let mut folder =
-            Self { path: path.to_owned(), token, created, lock: None, journal: None, resumable, parts: Vec::new() };
+        let mut folder = Self {
+            path: path.to_owned(),
+            token,
+            created,
+            lock: None,
+            journal: None,
+            resumable,
+            parts: Vec::new(),
+            stale: Vec::new(),
+        };
         folder.lock = Some(Lock::take(path)?);
-        let (kept, stale) = folder.examine(identity, overwrite)?;
-        folder.begin(identity, kept, &stale).map_err(|cause| Error::io("write in", path, &cause))?;
+        (folder.parts, folder.stale) = folder.examine(identity, overwrite)?;
+        folder.remove_temporaries();
+        fs::create_dir(drafts_folder(path, token)).map_err(|cause| Error::io("write in", path, &cause))?;
         Ok(folder)
     }
 
@@ -74,9 +86,10 @@ impl Folder {
 
     /// Removes our own files from a result folder, and then the folder if that empties it.
     pub fn remove_result(path: &Path) -> Result<()> {
-        let mut folder = Self::claim(path, &Identity::new(&serde_json::Value::Null, 0, &[]), true, 0)?;
+        let no_job = Identity::new(&serde_json::Value::Null, 0, &[]);
+        let mut folder = Self::claim(path, &no_job, true, 0)?;
         folder.created = true;
-        Ok(())
+        folder.begin(&no_job)
     }
 
     /// The parts to keep and the parts to remove, if the job may write here.
@@ -99,9 +112,22 @@ impl Folder {
         let mut ours: BTreeSet<OsString> =
             parts.iter().flat_map(|written| written.part.files()).map(|file| file.name.clone().into()).collect();
         ours.extend(
-            [Some(LOCK), Some(JOURNAL), result.as_ref().map(|_| MANIFEST)].into_iter().flatten().map(OsString::from),
+            [Some(LOCK), earlier.as_ref().map(|_| JOURNAL), result.as_ref().map(|_| MANIFEST)]
+                .into_iter()
+                .flatten()
+                .map(OsString::from),
         );
         self.refuse_others(&ours, overwrite, earlier.is_some())?;
+        for folder in parts.iter().map(|written| self.path.join(&written.part.file.name)).filter(|path| path.is_dir()) {
+            let unreadable = |cause| Error::io("read", &folder, &cause);
+            let mut names = fs::read_dir(&folder).map_err(unreadable)?.flatten().map(|entry| entry.file_name());
+            if let Some(name) = names.find(|name| PartFolder::number_of(name).is_none()) {
+                return Err(Error::data(format!(
+                    "{} holds {name:?}, which tallygram did not write. Move it, or choose another folder",
+                    folder.display()
+                )));
+            }
+        }
         if result.is_some() || difference.is_some() {
             return Ok((Vec::new(), parts));
         }
@@ -128,11 +154,12 @@ impl Folder {
         names.retain(|name| !ours.contains(name) && !is_temporary(name));
         names.sort();
         let shown = self.path.display();
-        let in_the_way =
-            |name: &&OsString| *name == MANIFEST || name.to_string_lossy().trim_start_matches('_').starts_with("part-");
+        let in_the_way = |name: &&OsString| {
+            *name == MANIFEST || *name == JOURNAL || name.to_string_lossy().trim_start_matches('_').starts_with("part-")
+        };
         if let Some(name) = names.iter().find(in_the_way) {
             return Err(Error::data(format!(
-                "{shown} holds {name:?}, which no result of tallygram's lists, and a result would write over it or be mixed with it. Move it, or choose another folder"
+                "{shown} holds {name:?}, which is not from tallygram or is from a damaged result, and which a new result would write over or be mixed with. Move it, or choose another folder"
             )));
         }
         match names.first().filter(|_| !overwrite && !resuming) {
@@ -143,19 +170,24 @@ impl Folder {
         }
     }
 
-    fn begin(&mut self, identity: &Identity, kept: Vec<Written>, stale: &[Written]) -> io::Result<()> {
-        self.remove_temporaries();
-        fs::create_dir(drafts_folder(&self.path, self.token))?;
+    /// Removes what is in the way, and starts the journal.
+    pub fn begin(&mut self, identity: &Identity) -> Result<()> {
         let temporary = self.temporary(0, JOURNAL);
-        if !stale.is_empty() {
-            let stale_parts = stale.iter().map(|written| Written::stale(written.part.clone()));
-            let listed: Vec<_> = kept.iter().cloned().chain(stale_parts).collect();
-            Journal::create(&self.path, &temporary, identity, &listed)?;
-            remove(&self.path.join(MANIFEST))?;
-            stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
-        }
-        self.journal = Some(Journal::create(&self.path, &temporary, identity, &kept)?);
-        self.parts = kept;
+        let begin = || {
+            if !self.stale.is_empty() {
+                let stale = self.stale.iter().map(|written| Written::stale(written.part.clone()));
+                Journal::create(
+                    &self.path,
+                    &temporary,
+                    identity,
+                    &Vec::from_iter(self.parts.iter().cloned().chain(stale)),
+                )?;
+                remove(&self.path.join(MANIFEST))?;
+                self.stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
+            }
+            Journal::create(&self.path, &temporary, identity, &self.parts)
+        };
+        self.journal = Some(begin().map_err(|cause| Error::io("write in", &self.path, &cause))?);
         Ok(())
     }
 
@@ -227,8 +259,14 @@ impl Drop for Folder {
         if self.lock.is_some() {
             self.remove_temporaries();
         }
-        let is_of_no_use = self.journal.take().is_some() && (self.parts.is_empty() || !self.resumable);
-        if is_of_no_use && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok()) {
+        let unfinished = self.journal.take().is_some();
+        if unfinished && self.resumable && !self.parts.is_empty() {
+            log::info!(
+                "{} finished part(s) stay in {}, and the same command goes on from them",
+                self.parts.len(),
+                self.path.display()
+            );
+        } else if unfinished && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok()) {
             let _ = remove(&self.path.join(JOURNAL));
         }
         self.lock = None;

@@ -29,7 +29,17 @@ impl Identity {
     pub fn new(options: &serde_json::Value, parts: usize, files: &[InputFile]) -> Self {
         let input = files.iter().try_fold(0_u64, |before, file| {
             let numbers = [before, file.size?, file.modified.0.cast_unsigned(), file.modified.1.cast_unsigned()];
-            Some(Checksum::of(&[numbers.map(u64::to_le_bytes).as_flattened(), file.name()].concat()).0)
+            Some(
+                Checksum::of(
+                    &[
+                        numbers.map(u64::to_le_bytes).as_flattened(),
+                        file.path().as_os_str().as_encoded_bytes(),
+                        file.name(),
+                    ]
+                    .concat(),
+                )
+                .0,
+            )
         });
         let version = format!("{} format {FORMAT_VERSION}", env!("CARGO_PKG_VERSION"));
         Self { version, options: options.clone(), parts, files: files.len(), input: input.map(Checksum) }

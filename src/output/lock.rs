@@ -19,6 +19,12 @@ impl Lock {
         let failure = |cause| Error::io("write in", folder, &cause);
         loop {
             let file = File::options().write(true).create(true).truncate(false).open(&path).map_err(failure)?;
+            if file.metadata().map_err(failure)?.len() > 0 {
+                return Err(Error::data(format!(
+                    "{} is not tallygram's. Move it, or choose another folder",
+                    path.display()
+                )));
+            }
             match file.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => {

@@ -146,7 +146,10 @@ impl Manifest {
             })
         })?;
         let damaged = |cause: &dyn std::fmt::Display| {
-            Error::data(format!("{} is damaged ({cause}). Restore it, or count again", path.display()))
+            Error::data(format!(
+                "{} is damaged ({cause}). Restore it, or count again into an empty folder",
+                path.display()
+            ))
         };
         let json: Value = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
         if let Some(version) = json["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {

@@ -26,15 +26,28 @@ impl Program {
         let leads = Launch::detect().is_none_or(|launch| launch.rank == Rank::LEADER);
         let arguments = match A::try_parse() {
             Ok(arguments) => arguments,
-            Err(_) if !leads => return ExitCode::SUCCESS,
             Err(error) => {
-                let _ = error.print();
-                return conclude(error.use_stderr().then_some(ErrorKind::Usage), leads);
+                if leads {
+                    let _ = error.print();
+                }
+                // Rank 0 may have taken the arguments, if this host has another version.
+                if error.use_stderr()
+                    && let Ok(mut world) = World::join()
+                {
+                    world.give_up(Error::usage(
+                        error.to_string().lines().next().unwrap_or("").trim_start_matches("error: "),
+                    ));
+                }
+                return conclude((leads && error.use_stderr()).then_some(ErrorKind::Usage), leads);
             }
         };
         // The world is left only after the error is printed: a launcher kills all ranks when one exits.
         let mut program = Self { world: None, screen: Screen::new(arguments.as_ref()) };
         let outcome = Error::catching(|| body(arguments, &mut program));
+        let outcome = outcome.map_err(|error| match &mut program.world {
+            Some(world) => world.give_up(error),
+            None => error,
+        });
         program.screen.clear();
         let is_ours = |error: &Error| match error.kind() {
             ErrorKind::ClosedPipe => false,

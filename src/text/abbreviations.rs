@@ -20,9 +20,9 @@ pub enum Stop {
 
 const LEADING: &str = "Mr Mrs Ms Messrs Mme Mlle MR MRS Prof Rev Hon Pres Gov Sen Sens Rep Reps Gen Lt Lieut Col Maj \
     Capt Cmdr Cdr Sgt Cpl Pvt Adm Brig Supt Insp Atty Msgr Fr Mt Ft Ste Rt e.g E.g i.e I.e cf Cf viz vs Vs v approx \
-    ca esp incl lit";
+    ca esp incl Dr";
 
-const TRAILING: &str = "Dr St Jr Sr Esq Inc Corp Co Cos Ltd Bros Mfg Dept Univ Assn Ave Blvd Rd etc al ed eds Ed \
+const TRAILING: &str = "lit St Jr Sr Esq Inc Corp Co Cos Ltd Bros Mfg Dept Univ Assn Ave Blvd Rd etc al ed eds Ed \
     trans est Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan Ky \
     La Md Mass Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo Ont ft lb lbs oz sq mi Ph.D \
     W.Va INC CORP CO LTD Wm Thos Chas Geo Jas";

@@ -49,6 +49,10 @@ impl Sentences {
         let after = &after[..after.floor_char_boundary(gap + LOOKAHEAD)];
         let next = after[gap..].find(char::is_alphanumeric).map_or(after.len(), |at| gap + at);
         let (between, following) = after.split_at(next);
+        // Chinese and Japanese have a sentence end every few words, and this one is beyond doubt.
+        if between == "。" && !following.is_empty() {
+            return true;
+        }
         self.unicode_ends(word, after, gap) && !self.is_ruled_out(word, between, following)
     }
 

@@ -1,5 +1,6 @@
 //! A piece to its words and sentence ends, the slow way that is right for every piece.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::batch::OpenBatch;
@@ -8,7 +9,7 @@ use super::sentences::{LOOKAHEAD, Sentences, is_terminator};
 use super::words::{self, Words, is_letter_or_digit};
 use super::{TextOptions, WordId};
 use crate::base::{Error, Result};
-use crate::sorted::MAX_WORD_BYTES;
+use crate::sorted::{MAX_WORD_BYTES, Word};
 
 /// How much of a very long piece is split at a time.
 pub const WINDOW: usize = 4096;
@@ -57,7 +58,7 @@ impl Splitter {
     pub fn split(&mut self, piece: &str, following: &str, batch: &mut OpenBatch) -> Result<Ending> {
         self.ids.clear();
         if self.options.pretokenized {
-            self.add_word(piece, batch)?;
+            self.add_word(piece, piece.len(), batch)?;
             return Ok(Ending::None);
         }
         let piece = &*words::normalize(piece);
@@ -80,7 +81,7 @@ impl Splitter {
                 }
             }
             if let Some(next) = next {
-                self.add_word(&piece[next.clone()], batch)?;
+                self.add_word(&piece[next.start..], next.len(), batch)?;
                 word = next;
             }
         }
@@ -99,16 +100,19 @@ impl Splitter {
         &near[..memchr::memchr2_iter(b'\n', b'\r', bytes).find(ends).unwrap_or(near.len())]
     }
 
-    fn add_word(&mut self, word: &str, batch: &mut OpenBatch) -> Result<()> {
-        let word = match self.options.lowercase {
-            true => words::lowercase(word, !self.options.pretokenized),
-            false => word.into(),
+    /// Adds the word that is the first `size` bytes of `text`.
+    fn add_word(&mut self, text: &str, size: usize, batch: &mut OpenBatch) -> Result<()> {
+        let lower = self.options.lowercase.then(|| words::lowercase(&text[..size], !self.options.pretokenized));
+        let word = match &lower {
+            Some(Cow::Owned(lower)) => lower.as_bytes().into(),
+            _ => Word::within(text.as_bytes(), size),
         };
-        if word.len() > MAX_WORD_BYTES {
+        if word.size() > MAX_WORD_BYTES {
             return Err(too_long_word());
         }
-        let id = batch.vocabulary.intern(word.as_bytes().into());
+        let id = batch.vocabulary.intern(word);
         if batch.is_marker(id) {
+            let word = &text[..size];
             return Err(Error::data(format!(
                 "the text holds the marker {word}, which --markers adds too. Drop --markers, or take the markers out of the text"
             )));

@@ -41,7 +41,7 @@ fn word_count_and_inverted_index_equal_a_tally() {
     assert_same(&run_everywhere(&sandbox, "word_count", "in.txt"), &sorted(words), "word_count");
     sandbox.shell("sort -c alone/part-00000.tsv").ok();
     let places = documents.iter().enumerate().flat_map(|(number, text)| {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation()).filter(|word| !word.is_empty());
         words.map(move |word| ((word.to_lowercase(), number), 1))
     });
     let index = tally(places).into_iter().map(|((word, number), count)| format!("{word}\td{number:03}\t{count}"));
@@ -180,5 +180,8 @@ fn an_error_in_a_jobs_own_code_names_the_file_and_the_line() {
     sandbox.write("customers.csv", "customer,city\n1,Oslo\n");
     sandbox.write("sales.csv", "customer,amount\n1,2\n1,lots\n");
     sandbox.shell("sales_by_city customers.csv sales.csv -o out").fails(1, &["sales.csv:3:", "\"lots\""]);
+    sandbox.shell("pagerank <(echo 1 2) -o out").fails(2, &["cannot be a pipe"]);
+    sandbox.write("cut.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1\n2 2 1\n");
+    sandbox.shell("matrix_multiply cut.mtx cut.mtx -o out").fails(1, &["cut.mtx", "3 entries"]);
     sandbox.shell("relational customers.csv --keep town -o out").fails(1, &["no column \"town\"", "\"city\""]);
 }

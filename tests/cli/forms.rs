@@ -67,7 +67,7 @@ fn every_form_and_compression_gives_the_same_stream() {
         ("wiki_00".to_owned(), jsonl.clone().into_bytes(), ""),
         ("c4.json.GZ".to_owned(), compress("gz", jsonl.as_bytes()), ""),
         ("a.csv".to_owned(), table(",").into_bytes(), "--text-field body"),
-        ("a.tsv".to_owned(), table("\t").into_bytes(), "--text-field body"),
+        ("a.tsv".to_owned(), table("\t").replace(" \t", " ").into_bytes(), "--text-field body"),
         ("a.dat".to_owned(), table(";").into_bytes(), "--text-field body --input-format csv --delimiter ';'"),
         ("a.parquet".to_owned(), parquet(&documents), ""),
         ("cr.txt".to_owned(), wiki.replace('\n', "\r").into_bytes(), ""),
@@ -165,9 +165,11 @@ fn what_is_not_text_is_refused_with_a_remedy() {
         ("a.json", "jq -c"),
         ("b.jsonl", "the fields are \"body\", \"url\""),
         ("a.csv", "--delimiter"),
+        ("16.txt --encoding latin1", "--encoding utf-16le"),
+        ("text --text-field body", "--input-format"),
         ("b.csv", "b.csv:2: the row has 2"),
     ] {
-        sandbox.run(&format!("count {name}")).fails(1, &[name, remedy]);
+        sandbox.run(&format!("count {name}")).fails(1, &[name.split(' ').next().unwrap(), remedy]);
     }
     for start in ["BMW", "MZ", "BZh9", "ID3", "PAR1", "GIF89a"] {
         assert_eq!(
@@ -188,6 +190,11 @@ fn folders_are_walked_in_order_with_each_file_once() {
     let names = |arguments: &str| sandbox.run(&format!("tokenize --pretokenized {arguments}")).ok().replace('\n', " ");
     assert_eq!(names("in ./in/b.txt in/a"), "a-c.txt a-d.md b.txt g.txt old-f.txt ");
     assert_eq!(names("in --include '*.txt' --exclude old --exclude 'link/*'"), "a-c.txt b.txt ");
+    sandbox.shell("ln in/old/f.txt in/old/hard.txt").ok();
+    assert_eq!(names("in/old in/old/f.txt"), "old-f.txt old-f.txt ");
+    assert_eq!(names("in --exclude in/old --exclude ./a"), "b.txt g.txt ");
+    sandbox.shell("rm in/old/hard.txt").ok();
+    sandbox.run("count in/b.txt >> in/b.txt").fails(2, &["also the output"]);
     sandbox.write("list", "\u{FEFF}in/old\r\n\r\nin/b.txt\r\n");
     assert_eq!(names("--files-from list"), "old-f.txt b.txt ");
     sandbox.write("list", "in/b.txt\ngone.txt\n");

@@ -32,7 +32,7 @@ fn one_large_file_is_shared_out_and_standard_input_reaches_rank_0() {
     }
     sandbox.shell("mpirun -np 3 tallygram merge ranks --parts 5 -o merged").ok();
     assert_same(&sandbox.lines("merged"), &sandbox.lines("alone"), "merge");
-    sandbox.shell("echo a b | cluster $ROOT/hostfiles/localhost count - -o piped").ok();
+    sandbox.shell("echo a b | cluster $ROOT/hostfiles/localhost count /dev/stdin -o piped").ok();
     assert_eq!(sandbox.lines("piped"), "a\t1\na b\t1\nb\t1\n");
 }
 
@@ -43,6 +43,7 @@ fn a_failure_on_any_rank_is_one_message_and_no_result() {
     for launcher in ["mpirun -np 4 tallygram", "cluster $ROOT/hostfiles/localhost"] {
         sandbox.shell(&format!("{launcher} count in.txt z.txt -o out")).fails(1, &["z.txt:1:"]);
         sandbox.shell(&format!("{launcher} count missing -o out")).fails(1, &["missing"]);
+        sandbox.shell(&format!("{launcher} count in.txt -o out --abbreviations gone")).fails(1, &["gone"]);
         sandbox.shell(&format!("{launcher} count in.txt")).fails(2, &["-o DIR"]);
         sandbox.shell(&format!("{launcher} count in.txt -n 0")).fails(2, &["--orders"]);
         assert_eq!(sandbox.names("."), ["in.txt", "z.txt"]);
@@ -59,6 +60,8 @@ fn a_rank_that_does_not_see_what_rank_0_sees_is_named() {
     launch(&format!("cd apart && exec {count}")).fails(1, &["rank 2 on", "in.txt", "same path"]);
     sandbox.write("apart/in.txt", "a");
     launch(&format!("cd apart && exec {count}")).fails(1, &["rank 2 on", "not the folder that rank 0 writes to"]);
+    launch(&format!("exec {count} --newer-flag")).fails(1, &["rank 2 on", "--newer-flag"]);
+    launch(&format!("exec {count} --abbreviations gone")).fails(1, &["rank 2 on", "gone"]);
     launch(&format!("exec {count} --lowercase")).fails(1, &["rank 2 on", "options differ"]);
 }
 

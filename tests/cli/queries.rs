@@ -90,7 +90,7 @@ fn a_phrase_is_split_and_cased_as_the_text_was() {
     let found = sandbox.run("lookup out 'THE, Cat!' '<s> the' 'too</s>' $'the\\tcafe\\xcc\\x81' 'no such'").ok();
     assert_eq!(found, "THE, Cat!\t2\n<s> the\t3\ntoo</s>\t1\nthe cafe\u{301}\t1\nno such\t0\n");
     sandbox.run("lookup out the").fails(1, &["order 1", "2-3"]);
-    sandbox.run("lookup out '...'").fails(1, &["no words"]);
+    assert_eq!(sandbox.run("lookup out '...' 'The! Cat' 'the cat'").ok(), "...\t0\nThe! Cat\t0\nthe cat\t2\n");
     sandbox.run("top out -n 4").fails(1, &["2-3"]);
     sandbox.run("top out --by documents").fails(1, &["--doc-freq"]);
     sandbox.pipe("a a a b", "count --min-count 2 -o pruned").ok();

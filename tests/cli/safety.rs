@@ -69,13 +69,20 @@ fn a_folder_is_never_written_over_unasked_and_only_our_files_are_removed() {
     sandbox.run("count in.txt -o out").fails(1, &["already holds a result", "--overwrite"]);
     sandbox.write("out/notes.txt", "mine");
     sandbox.run("count missing.txt -o out --overwrite").fails(1, &["missing.txt"]);
+    sandbox.run("count in.txt -o out --overwrite --tmp typo").fails(1, &["typo"]);
+    sandbox
+        .pipe("out/part-00000.model", "count --files-from - -o out --overwrite")
+        .fails(2, &["is in the output folder"]);
     sandbox.run("info out --verify").ok();
     sandbox.run("count in.txt -o out --overwrite").ok();
     assert_eq!(sandbox.names("out"), ["_manifest.json", "_part-00000.index", "notes.txt", "part-00000.tsv"]);
     sandbox.run("count out/notes.txt -o out --overwrite").fails(2, &["is in the output folder"]);
     sandbox.write("theirs/notes.txt", "mine");
     sandbox.run("count in.txt -o theirs").fails(1, &["notes.txt", "did not write"]);
-    for name in ["part-00000.tsv", "_manifest.json"] {
+    sandbox.run("count in.txt --per-doc --one-file-each -o each").ok();
+    sandbox.write("each/part-00000/2024-notes.tsv", "mine");
+    sandbox.run("count in.txt -o each --overwrite").fails(1, &["2024-notes.tsv"]);
+    for name in ["part-00000.tsv", "_unfinished.jsonl", "_manifest.json", "_lock"] {
         sandbox.write(format!("spark/{name}"), "{}");
         sandbox.run("count in.txt -o spark --overwrite").fails(1, &[name]);
         assert_eq!(sandbox.read(format!("spark/{name}")), "{}");

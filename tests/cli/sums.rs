@@ -66,23 +66,26 @@ fn a_sum_that_would_be_wrong_is_refused() {
 #[test]
 fn counts_files_of_other_tools_are_summed() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.counts", "\u{FEFF}a\t4294967296\r\na b c\t2\r\n\r\nb 7\r\n");
-    sandbox.shell("printf 'a\\t4294967297\\na b\\t1' | gzip > b.counts.gz").ok();
-    sandbox.pipe("b", "count -n 1-3 -o ours").ok();
-    let expected = "a\t8589934593\na b\t1\na b c\t2\nb\t8\n";
+    sandbox.write("a.counts", "\u{FEFF}a\t4294967296\r\na b\t2\r\n\r\nb 7\r\n");
+    sandbox.shell("printf 'a\\t4294967297\\na c\\t1' | gzip > b.counts.gz").ok();
+    sandbox.pipe("b", "count -n 1-2 -o ours").ok();
+    let expected = "a\t8589934593\na b\t2\na c\t1\nb\t8\n";
     assert_eq!(sandbox.run("merge a.counts - ours < b.counts.gz").ok(), expected);
     sandbox.run("merge a.counts b.counts.gz ours --format model --parts 5 -o sum").ok();
     assert_eq!(sandbox.run("merge sum").ok(), expected);
-    assert_eq!(sandbox.run("lookup sum a 'a b c'").ok(), "a\t8589934593\na b c\t2\n");
+    assert_eq!(sandbox.run("lookup sum a 'a b'").ok(), "a\t8589934593\na b\t2\n");
     for (text, problem) in [
         ("b\t1\na\t1\n", "bad:2: the n-gram does not come after"),
         ("ngram\tcount\n", "bad:1: the line does not end in a tab and a whole count"),
         ("a\t1.5\n", "bad:1: the line does not end"),
         ("a\t1\t1\n", "bad:1: the line is not words"),
-        ("a b c d\t1\n", "only the orders 1-3"),
-        ("b\t18446744073709551615\n", "64 bits"),
+        ("a\t1\n", "it has orders from 1 to 1"),
+        ("a\t1\na b\t1\na b c\t1\n", "it has orders from 1 to 3"),
+        ("<s>\t1\n<s> a\t1\n", "--markers"),
+        ("b\t18446744073709551615\nb c\t1\n", "64 bits"),
     ] {
         sandbox.write("bad", text);
         sandbox.run("merge bad ours").fails(1, &[problem]);
+        sandbox.run("merge a.counts <(cat bad) -o refused").fails(1, &[problem.trim_start_matches("bad")]);
     }
 }

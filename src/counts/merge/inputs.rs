@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::MergeOptions;
-use crate::base::{Error, Result, Totals};
-use crate::counts::read::{ForeignFile, Rows, Span, SpanRows};
+use crate::base::{Error, Result, Totals, in_parallel};
+use crate::counts::read::{Expected, ForeignFile, Rows, Span, SpanRows};
 use crate::counts::{CountOptions, Counts, Orders, Scope};
 use crate::input::{InputFile, Tasks};
 use crate::output::{MANIFEST, is_result_folder};
@@ -25,8 +25,8 @@ pub struct Merged {
     pub sources: Vec<Source>,
     /// A file of each input.
     pub paths: Vec<PathBuf>,
-    /// The orders that a counts file may have.
-    foreign_orders: Orders,
+    /// What a counts file must hold.
+    expected: Expected,
     document: Option<String>,
 }
 
@@ -61,16 +61,39 @@ impl Merged {
         if paths.is_empty() || (has_files && asked.document.is_some()) {
             return Err(Error::usage("merge needs results, or without --doc, counts files"));
         }
-        let mut options = sum_options(&results, has_files, asked.orders)?;
+        // A stream can be read only once, so it is checked when it ends.
+        let on_disk = sources
+            .iter()
+            .filter_map(|source| if let Source::File(file) = source { file.size.map(|_| file) } else { None });
+        let contents = in_parallel(&Vec::from_iter(on_disk), |&file| Ok((file, ForeignFile::contents(file)?)))?;
+        let telling = contents.iter().map(|(_, contents)| contents).find(|contents| !contents.orders.is_empty());
+        let mut options = match &results[..] {
+            [] => {
+                let seen = telling.and_then(|seen| Orders::new(*seen.orders.first()?, *seen.orders.last()?));
+                let orders =
+                    asked.orders.map_or(seen, |asked| seen.and_then(|seen| asked.within(seen).ok()).or(Some(asked)));
+                let orders = orders
+                    .ok_or_else(|| Error::usage("no input tells which orders were counted. Name them with -n"))?;
+                let text = TextOptions {
+                    pretokenized: true,
+                    markers: telling.is_some_and(|seen| seen.markers),
+                    ..TextOptions::default()
+                };
+                CountOptions { orders, text, ..CountOptions::default() }
+            }
+            results => sum_options(results, has_files, asked.orders)?,
+        };
+        let markers = (telling.is_some() || !results.is_empty()).then_some(options.text.markers);
+        let expected = Expected { orders: options.orders, chosen: asked.orders.is_some(), markers };
+        contents.iter().try_for_each(|(file, contents)| contents.check(file, expected))?;
         options.min_count = options.min_count.max(asked.min_count);
         options.format = asked.format;
         let mut totals = Totals::default();
         if !has_files && asked.document.is_none() {
             results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
         }
-        let foreign_orders = if asked.orders.is_some() { Orders::ALL } else { options.orders };
         let document = asked.document.as_deref().map(crate::corpus::escape_name);
-        Ok(Self { options, totals, sources, paths: files, foreign_orders, document })
+        Ok(Self { options, totals, sources, paths: files, expected, document })
     }
 
     /// The options for the manifest. The document is among them, so that a resume cannot mix two.
@@ -92,7 +115,7 @@ impl Merged {
     }
 
     pub fn foreign(&self, file: &InputFile) -> ForeignFile {
-        ForeignFile::new(file, self.foreign_orders)
+        ForeignFile::new(file, Some(self.expected))
     }
 
     /// A source as a run. Only a span can be read from `from` to `to`.
@@ -106,15 +129,7 @@ impl Merged {
 
 /// The options that describe the sum of `results` and, if there are any, of counts files.
 fn sum_options(results: &[Counts], has_files: bool, orders: Option<Orders>) -> Result<CountOptions> {
-    let Some(first) = results.first() else {
-        let text = TextOptions { pretokenized: true, ..TextOptions::default() };
-        return Ok(CountOptions {
-            orders: orders.unwrap_or(Orders::ALL),
-            text,
-            imported: true,
-            ..CountOptions::default()
-        });
-    };
+    let first = &results[0];
     let mut sum = CountOptions { orders: first.counted(orders.unwrap_or(Orders::ALL))?, ..first.options().clone() };
     sum.scope = if sum.scope.is_per_doc() { Scope::PerDoc } else { sum.scope };
     let is_sum = results.len() > 1 || has_files;
@@ -143,7 +158,6 @@ fn sum_options(results: &[Counts], has_files: bool, orders: Option<Orders>) -> R
                 own.orders, sum.orders
             ));
         }
-        sum.imported |= own.imported;
     }
     let with_documents = results.iter().filter(|counts| counts.options().scope == Scope::DocFreq).count();
     if with_documents > 0 && (has_files || with_documents < results.len()) {

@@ -6,7 +6,7 @@ mod parquet;
 mod part;
 mod rows;
 
-pub use foreign::ForeignFile;
+pub use foreign::{Expected, ForeignFile};
 pub use index::BlockEntry;
 pub use part::{PartReader, Span};
 pub use rows::{Rows, SpanRows};

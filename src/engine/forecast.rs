@@ -46,6 +46,8 @@ pub struct Forecast {
     pass_partitions: Option<usize>,
     /// The bytes of parts that were kept from an earlier launch.
     kept: u64,
+    /// The room for this pass's parts, taken once: a later look would be ahead of the statuses.
+    room: Option<u64>,
     told: bool,
 }
 
@@ -63,6 +65,7 @@ impl Forecast {
             written_before: 0,
             pass_partitions: None,
             kept,
+            room: None,
             told: false,
         }
     }
@@ -79,6 +82,7 @@ impl Forecast {
     pub fn follow(&mut self, coordinator: &Coordinator) {
         if coordinator.pass() != self.pass {
             (self.pass, self.written_before, self.pass_partitions) = (coordinator.pass(), self.written(), None);
+            self.room = None;
         }
         if coordinator.run_bytes().is_some() {
             self.pass_partitions.get_or_insert(coordinator.partitions_left().0);
@@ -129,9 +133,12 @@ impl Forecast {
     /// Says how large the result will be once that is known, and fails if it will not fit.
     pub fn check_result(&mut self, coordinator: &Coordinator, folder: &Path, ways_to_shrink: &str) -> Result<()> {
         let Progress { phase, done, total: Some(total), .. } = self.progress(coordinator) else { return Ok(()) };
-        let written = self.written();
-        let in_pass = written - self.written_before;
-        if (self.exchanges && phase == Phase::Reading) || in_pass == 0 || done < (total / 25).max(1) {
+        let in_pass = self.written() - self.written_before;
+        if self.exchanges && phase == Phase::Reading {
+            return Ok(());
+        }
+        let room = *self.room.get_or_insert_with(|| free_space(folder).unwrap_or(u64::MAX / 2));
+        if in_pass == 0 || done < (total / 25).max(1) {
             return Ok(());
         }
         let pass_total = scale(in_pass, total, done);
@@ -139,24 +146,23 @@ impl Forecast {
         let later = self
             .pass_partitions
             .map_or(0, |partitions| scale(pass_total, (missing - wanted) as u64, partitions as u64));
-        let (left, size) = (pass_total - in_pass, self.kept + self.written_before + pass_total + later);
+        let before = self.kept + self.written_before;
+        let size = before + pass_total + later;
         if !std::mem::replace(&mut self.told, true) && size >= WORTH_TELLING && done < total / 2 {
             log::info!("the result will take about {}", ByteSize(size));
         }
         // The last pass may have fewer runs on the same disk, and the guess may be a fifth too high.
         let freed = if later > 0 { total } else { 0 };
         // Partitions are all alike, but the first files say little about the others.
-        let is_sure = |free| self.exchanges || done >= total / 4 || written > free;
-        match free_space(folder) {
-            Some(free) if is_sure(free) && (left + later) / 5 * 4 > free.saturating_add(freed) => {
-                Err(Error::data(format!(
-                    "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
-                    ByteSize(size),
-                    folder.display(),
-                    ByteSize(free + written + self.kept)
-                )))
-            }
-            _ => Ok(()),
+        let is_sure = self.exchanges || done >= total / 4 || in_pass > room / 2;
+        if !is_sure || (pass_total + later) / 5 * 4 <= room + freed {
+            return Ok(());
         }
+        Err(Error::data(format!(
+            "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
+            ByteSize(size),
+            folder.display(),
+            ByteSize(before + room)
+        )))
     }
 }

@@ -286,7 +286,8 @@ impl<'a, J: Job> Leader<'a, J> {
                 // A host's error may yet end the job, and is then to be the one message.
                 let level = if reason.kind() == ErrorKind::Host { log::Level::Debug } else { log::Level::Warn };
                 log::log!(level, "{reason}. Other ranks take over its work");
-                self.reports[rank.0].lost = Some(reason.to_string());
+                self.reports[rank.0].lost =
+                    Some(reason.to_string().split_once(": ").map_or(reason.to_string(), |(_, cause)| cause.to_owned()));
                 if self.answering.contains(&rank) {
                     self.post.order(rank, Order::Stop);
                 }

@@ -98,7 +98,7 @@ impl Screen {
         self.repairs(&manifest.input);
         for rank in &manifest.ranks {
             if let Some(reason) = &rank.lost {
-                log::warn!("the job was finished without rank {}: {reason}", rank.rank);
+                log::warn!("the job was finished without rank {} on {}: {reason}", rank.rank, rank.host);
             }
         }
         let [documents, sentences, words] =

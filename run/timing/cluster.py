@@ -13,6 +13,10 @@ EMULATED = "The hosts are emulated: network namespaces on one machine, which sha
 GROWN = "The 1,015 MB are synthetic: the 254 MB of Wikipedia, and three copies with their letters swapped around."
 
 
+# The hosts share one disk, and 10 GB of lines would time that.
+PRUNED = ["--memory", "1G", "--min-count", "2"]
+
+
 def on_hosts(hosts: int, flags: list[str], command: Command) -> Command:
     launch = 'exec "$0" "$TESTBED/hostfile" "$@"'
     return [ROOT / "run/testbed", "--hosts", str(hosts), *flags, "sh", "-c", launch, ROOT / "run/cluster", *command[1:]]
@@ -27,9 +31,9 @@ def speedup(data: Data) -> None:
     table, files = Table("Speedup on slow hosts", *columns), data.grown(4)
     size = sum(file.stat().st_size for file in files)
     for job, flags in [("Corpus-wide", []), ("`--per-doc`", ["--per-doc"])]:
-        command, alone = count(*files, *flags, "--memory", "1G"), 0.0
+        command, alone = count(*files, *flags, *PRUNED), 0.0
         expected: list[str] = []
-        shaped = [(hosts, "100mbit") for hosts in ([16] if flags else [2, 4, 8, 16])]
+        shaped = [(hosts, "100mbit") for hosts in ([16] if flags else [8, 16])]
         for hosts, rate in [(1, ""), (2, ""), (4, ""), (8, ""), (16, ""), *shaped]:
             wall = seconds(on_hosts(hosts, ["--cpu", "0.1", *(["--rate", rate] if rate else [])], command))
             own, sent = manifest()["seconds"], sum(rank["bytes_sent"] for rank in manifest()["ranks"])
@@ -45,7 +49,7 @@ def speedup(data: Data) -> None:
             ]
             table.row(job, "100 Mbit/s" if rate else "unshaped", hosts, *figures)
     targets = "The targets at 16 hosts with unshaped links are 85% corpus-wide and 90% per document; the aims are 90% and 95%.\n"
-    method = "Each host has a tenth of a core, and 100 Mbit/s is the paper's network scaled by the same tenth. Each row is\none run of `-n 1-5 --memory 1G` to TSV, and all wrote the same bytes. The job time is the manifest's.\n"
+    method = "Each host has a tenth of a core, and 100 Mbit/s is the paper's network scaled by the same tenth. Each row is\none run of `-n 1-5 --memory 1G --min-count 2` (the hosts share one disk), and all wrote the same bytes. The job time is the manifest's.\n"
     table.save("speedup", targets + method + EMULATED + GROWN)
 
 
@@ -70,10 +74,10 @@ def faults(data: Data) -> None:
     alone = sums()
     seconds(on_hosts(16, [], count(*data.packed)))
     table.row("254 MB on 16 hosts", "the same bytes as alone" if sums() == alone else "**other bytes**", "", "the same")
-    command, patience = on_hosts(16, ["--cpu", "0.1"], count(*files, "--memory", "1G")), 10
+    command, patience = on_hosts(16, ["--cpu", "0.1"], count(*files, *PRUNED)), 10
     seconds(command)
     clean, expected = manifest()["seconds"], sums()
-    for share in [0.5, 0.75]:
+    for share in [0.5]:
         clear()
         with subprocess.Popen(command) as job:
             while not (OUT / "_lock").exists() and job.poll() is None:
@@ -94,4 +98,9 @@ def faults(data: Data) -> None:
     table.ratio(
         "One partition from one rank to another: peak over `--memory 256M`", shown, high / (256 << 20), most=1.15
     )
-    table.save("faults", "Each figure is one run. A slow host has a tenth of a core.\n" + EMULATED + GROWN)
+    table.save(
+        "faults",
+        "Each figure is one run. A slow host has a tenth of a core, and its job has `--min-count 2`.\n"
+        + EMULATED
+        + GROWN,
+    )

@@ -106,6 +106,12 @@ impl Key {
         self.sent
     }
 
+    /// The bytes of those words, each with its space.
+    #[inline(always)]
+    pub fn sent_bytes(&self) -> usize {
+        self.ends[self.sent] - self.ends[0]
+    }
+
     /// Makes the next [`Key::send`] take just this many words as known.
     pub fn set_sent(&mut self, words: usize) {
         self.sent = words;

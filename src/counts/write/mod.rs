@@ -7,6 +7,7 @@ mod census;
 mod model;
 mod parquet;
 mod part;
+mod prefixes;
 mod regroup;
 mod tsv;
 mod turns;

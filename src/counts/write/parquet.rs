@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::basic::{Compression, Encoding};
+use parquet::basic::Compression;
 use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
 use parquet::errors::ParquetError;
@@ -14,6 +14,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
 use super::Block;
+use super::prefixes::Prefixes;
 use crate::base::{Error, ErrorKind, Result, narrow};
 use crate::counts::Scope;
 use crate::sorted::{Key, Tally};
@@ -37,8 +38,6 @@ fn properties(scope: Scope) -> Arc<WriterProperties> {
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
-        .set_column_dictionary_enabled("ngram".into(), false)
-        .set_column_encoding("ngram".into(), Encoding::PLAIN)
         .set_sorting_columns((!scope.is_per_doc()).then(|| vec![by_ngram]));
     Arc::new(builder.build())
 }
@@ -54,8 +53,7 @@ pub struct RowGroup {
     properties: Arc<WriterProperties>,
     /// The name of each document, and its first row.
     names: Vec<(ByteArray, usize)>,
-    text: Vec<u8>,
-    ends: Vec<usize>,
+    ngrams: Prefixes,
     orders: Vec<i32>,
     counts: Vec<i64>,
     documents: Vec<i64>,
@@ -69,8 +67,7 @@ impl RowGroup {
             schema,
             properties,
             names: Vec::new(),
-            text: Vec::new(),
-            ends: Vec::new(),
+            ngrams: Prefixes::default(),
             orders: Vec::new(),
             counts: Vec::new(),
             documents: Vec::new(),
@@ -78,40 +75,37 @@ impl RowGroup {
     }
 
     pub fn begin_document(&mut self, name: &str) {
-        self.names.push((name.into(), self.ends.len()));
+        self.names.push((name.into(), self.counts.len()));
     }
 
     /// Adds a row, and returns whether the group is full.
     #[inline(never)]
-    pub fn add(&mut self, key: &Key, tally: Tally) -> Result<bool> {
+    pub fn add(&mut self, key: &mut Key, tally: Tally) -> Result<bool> {
         let too_large = |_| Error::data("a count is beyond Parquet's 63 bits. Choose another --format");
         self.counts.push(tally.count.try_into().map_err(too_large)?);
         if self.scope == Scope::DocFreq {
             self.documents.push(tally.documents().cast_signed());
         }
         self.orders.push(narrow(key.depth()));
-        self.text.extend_from_slice(key.words().bytes());
-        self.ends.push(self.text.len());
-        Ok(self.ends.len() >= GROUP_ROWS || self.text.len() >= GROUP_BYTES)
+        self.ngrams.add(key);
+        Ok(self.counts.len() >= GROUP_ROWS || self.ngrams.text_bytes >= GROUP_BYTES)
     }
 
     pub fn close(&mut self, block: &mut Block) -> Result<()> {
-        let text = Bytes::from(std::mem::replace(&mut self.text, Vec::with_capacity(GROUP_BYTES)));
-        block.columns = if self.ends.is_empty() { Vec::new() } else { self.encode(&text).map_err(failure)? };
+        block.columns = if self.counts.is_empty() { Vec::new() } else { self.encode().map_err(failure)? };
         // The last document may go on in the next group.
         self.names.drain(..self.names.len().saturating_sub(1));
         self.names.iter_mut().for_each(|(_, row)| *row = 0);
-        self.ends.clear();
         self.orders.clear();
         self.counts.clear();
         self.documents.clear();
         Ok(())
     }
 
-    fn encode(&self, text: &Bytes) -> Result<Vec<Column>, ParquetError> {
+    fn encode(&mut self) -> Result<Vec<Column>, ParquetError> {
         let mut columns = Vec::new();
         if self.scope.is_per_doc() {
-            let ends = self.names.iter().skip(1).map(|(_, row)| *row).chain([self.ends.len()]);
+            let ends = self.names.iter().skip(1).map(|(_, row)| *row).chain([self.counts.len()]);
             let names = self
                 .names
                 .iter()
@@ -119,11 +113,7 @@ impl RowGroup {
                 .flat_map(|((name, start), end)| std::iter::repeat_n(name.clone(), end - start));
             self.column::<ByteArrayType>(&mut columns, names)?;
         }
-        let mut start = 0;
-        self.column::<ByteArrayType>(
-            &mut columns,
-            self.ends.iter().map(|&end| text.slice(std::mem::replace(&mut start, end)..end).into()),
-        )?;
+        columns.push(self.ngrams.take(self.schema.column(columns.len()), !self.scope.is_per_doc())?);
         self.column::<Int32Type>(&mut columns, self.orders.iter().copied())?;
         self.column::<Int64Type>(&mut columns, self.counts.iter().copied())?;
         if self.scope == Scope::DocFreq {

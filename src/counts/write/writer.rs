@@ -97,7 +97,7 @@ impl Sink for Writer<'_> {
             Layout::Model(model) => {
                 model.add(&mut self.key, if self.scope == Scope::DocFreq { tally } else { Tally::of(tally.count) })?
             }
-            Layout::Parquet(group) => group.add(&self.key, tally)?,
+            Layout::Parquet(group) => group.add(&mut self.key, tally)?,
         };
         if is_full { self.close_block() } else { Ok(()) }
     }

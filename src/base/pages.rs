@@ -8,8 +8,8 @@ use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Like a `Vec`, but it asks for huge pages, because page faults cost a third of a job's time
-/// without them, and its memory goes back to the system at once when it is dropped.
+/// Like a `Vec`, but it asks for huge pages, because page faults are dear, and its memory goes back
+/// to the system at once when it is dropped.
 pub struct Pages<T> {
     map: MmapMut,
     len: usize,

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use encoding_rs::UTF_8;
 
@@ -20,6 +21,10 @@ use crate::input::{InputFile, Opened, Slice, Task, is_compressed, read_head};
 
 /// It is the same on every budget, because blocks of per-document output follow the chunks.
 const CHUNK_BYTES: usize = 256 << 10;
+
+/// A file that takes this long to open was not in memory, and so the next ones are asked for early.
+const FROM_DISK: Duration = Duration::from_micros(100);
+const FILES_AHEAD: usize = 256;
 
 /// What is left of a source after a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -218,6 +223,8 @@ impl Corpus {
 /// An open task.
 pub struct Source {
     slices: VecDeque<Slice>,
+    /// How many of them the system has been told to read ahead.
+    announced: usize,
     reader: Option<Reader>,
     /// The bytes read from the open slice, how many of them were reported, and how many it has.
     read: Arc<AtomicU64>,
@@ -228,7 +235,7 @@ pub struct Source {
 impl Source {
     /// A source that has read nothing yet.
     pub fn new(task: Task) -> Self {
-        Self { slices: task.slices.into(), reader: None, read: Arc::default(), reported: 0, size: None }
+        Self { slices: task.slices.into(), announced: 0, reader: None, read: Arc::default(), reported: 0, size: None }
     }
 
     /// Fills the chunk anew. Returns what is left, and how many bytes of the task that took.
@@ -240,7 +247,12 @@ impl Source {
                 Some(reader) => reader.read(chunk, corpus.chunk_bytes)?,
                 None => {
                     let Some(slice) = self.slices.pop_front() else { return Ok((Rest::Nothing, bytes)) };
+                    let started = Instant::now();
                     self.open(&slice, corpus, chunk)?;
+                    self.announced = self.announced.saturating_sub(1);
+                    if started.elapsed() > FROM_DISK {
+                        self.announce_files();
+                    }
                     continue;
                 }
             };
@@ -255,6 +267,12 @@ impl Source {
                 return Ok((Rest::Apart, bytes));
             }
         }
+    }
+
+    /// The system reads ahead within a file, but cannot guess the next one.
+    fn announce_files(&mut self) {
+        self.slices.iter().take(FILES_AHEAD).skip(self.announced).for_each(|slice| slice.file.announce());
+        self.announced = self.slices.len().min(FILES_AHEAD);
     }
 
     fn open(&mut self, slice: &Slice, corpus: &Corpus, chunk: &mut Chunk) -> Result<()> {

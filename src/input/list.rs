@@ -91,6 +91,14 @@ impl InputFile {
         }
     }
 
+    /// Tells the system that the start of the file will soon be read.
+    pub fn announce(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path())) {
+            let _ = rustix::fs::fadvise(file, 0, std::num::NonZeroU64::new(128 << 10), rustix::fs::Advice::WillNeed);
+        }
+    }
+
     /// Fails unless this host sees the file as rank 0 saw it.
     pub fn check(&self, metadata: std::io::Result<Metadata>) -> Result<()> {
         let size = metadata.map_err(|cause| Error::io("read", self.path(), &cause))?.len();

@@ -57,16 +57,6 @@ impl Shelf {
         Self { space, partitions, merge_memory, level_size, levels: Mutex::default() }
     }
 
-    /// The space that the shelf draws on.
-    pub fn space(&self) -> &Space {
-        &self.space
-    }
-
-    /// The number of partitions in each segment.
-    pub fn partitions(&self) -> usize {
-        self.partitions
-    }
-
     /// Adds a segment, whose runs `fill` writes through `spool`.
     pub fn add(
         &self,

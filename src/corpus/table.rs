@@ -70,13 +70,17 @@ impl TableReader {
             .iter()
             .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
             .collect();
+        if names[0].starts_with("sep=") {
+            let problem =
+                "this line is Excel's note of the delimiter, and not a header. Remove it, and pass --delimiter";
+            return Err(reader.origin.locate(header.line, Error::data(problem)));
+        }
         let likely = [(';', "';'"), ('\t', "tab"), (',', ","), ('|', "'|'")]
             .into_iter()
             .find(|(other, _)| names[0].contains(*other));
         if let (Some((other, flag)), 1, None) = (likely, names.len(), super::find_column(&names, options.text_field()))
         {
-            let remove = if names[0].starts_with("sep=") { ", and remove this first line" } else { "" };
-            let problem = format!("the columns seem to be separated by {other:?}. Pass --delimiter {flag}{remove}");
+            let problem = format!("the columns seem to be separated by {other:?}. Pass --delimiter {flag}");
             return Err(reader.origin.locate(header.line, Error::data(problem)));
         }
         if let Some(twice) = names.iter().enumerate().find(|&(at, name)| whole_rows && names[..at].contains(name)) {

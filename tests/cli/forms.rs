@@ -153,6 +153,7 @@ fn what_is_not_text_is_refused_with_a_remedy() {
     sandbox.write("a.json", "[{\"text\": \"a\"}]");
     sandbox.write("b.jsonl", "{\"body\": \"a\", \"url\": 1}");
     sandbox.write("a.csv", "id;text\n1;a\n");
+    sandbox.write("c.csv", "sep=,\nid,text\n1,a\n");
     sandbox.write("b.csv", "text\nhello, world\n");
     for (name, remedy) in [
         ("a.tar", "Unpack it"),
@@ -165,6 +166,7 @@ fn what_is_not_text_is_refused_with_a_remedy() {
         ("a.json", "jq -c"),
         ("b.jsonl", "the fields are \"body\", \"url\""),
         ("a.csv", "--delimiter"),
+        ("c.csv", "Excel"),
         ("16.txt --encoding latin1", "--encoding utf-16le"),
         ("text --text-field body", "--input-format"),
         ("b.csv", "b.csv:2: the row has 2"),

@@ -8,7 +8,6 @@ from itertools import accumulate
 from .data import Data
 from .measure import WORK, Table, output, tallygram
 
-
 END = re.compile(r"[.!?][\s\"')\]]*$")
 
 

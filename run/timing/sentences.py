@@ -41,10 +41,10 @@ def sentences(_: Data) -> None:
         paragraphs = [[untokenized(words) for words in part] for part in corpus.brown.paras(categories=categories)]
         texts[f"Brown corpus, {name}"] = [(" ".join(paragraph), paragraph) for paragraph in paragraphs]
     table, path = Table("Sentence ends", "Text", "Ends", "F1 of tallygram", "F1 of Punkt"), WORK / "sentences.txt"
-    for name, paragraphs in texts.items():
-        lines = [text for text, _ in paragraphs]
+    for name, passages in texts.items():
+        lines = [text for text, _ in passages]
         path.write_text("\n".join(lines))
-        marked = [sentence for _, paragraph in paragraphs for sentence in paragraph]
+        marked = [sentence for _, paragraph in passages for sentence in paragraph]
         places = accumulate(len(letters(sentence)) for sentence in marked)
         unpunctuated = {place for place, sentence in zip(places, marked, strict=True) if not END.search(sentence)}
         given = ends(lines) | unpunctuated

@@ -33,7 +33,7 @@ install() {
 }
 
 has_libclang() {
-    [[ -n ${LIBCLANG_PATH:-} ]] || has xcrun || compgen -G '/usr/lib/llvm-*/lib/libclang*.so*' >/dev/null ||
+    [[ -n ${LIBCLANG_PATH:-} ]] || has xcrun || compgen -G '/usr/lib/llvm-*/lib/libclang.so*' >/dev/null ||
         compgen -G '/usr/lib*/libclang.so*' >/dev/null
 }
 

@@ -1,12 +1,16 @@
 //! What every other module stands on: errors, sizes, large buffers and the table hash.
 
+mod counting;
 mod error;
+mod lanes;
 mod pages;
 mod parallel;
 mod totals;
 mod units;
 
+pub(crate) use counting::{accumulate, scatter};
 pub use error::{Error, ErrorKind, Result};
+pub(crate) use lanes::Lanes;
 pub use pages::{Pages, prefetch};
 pub use parallel::{cores, in_parallel, lock};
 pub use totals::Totals;

@@ -60,11 +60,14 @@ impl Budget {
         let reading = (work / 3).min(10 * MIB);
         let merge = (work - reading) / 6;
         let spare = usable - work * threads;
+        // Larger batches save more time than runs that stay in memory do.
+        let extra_for_batch = (spare / 3 / threads).min(256 * MIB);
+        let spare = spare - extra_for_batch * threads;
         let extra_for_fetched = if alone { 0 } else { spare / 3 };
         Self {
             total,
             threads,
-            batch: work - reading - merge,
+            batch: work - reading - merge + extra_for_batch,
             merge,
             reduce: work / 4,
             shelf: spare - extra_for_fetched,

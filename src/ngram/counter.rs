@@ -4,6 +4,7 @@
 //! piece by piece onto a shelf of its own, and merged when it ends.
 
 use super::kernel::{Grouping, Kernel, MOST_DOCUMENTS};
+use super::stem::WORDS;
 use crate::base::{Result, Totals, narrow};
 use crate::corpus::{Document, Documents, escape_name};
 use crate::counts::write::DocumentSink;
@@ -40,6 +41,7 @@ impl Counter {
     pub fn new(options: &CountOptions, context: &Context) -> Self {
         let capacity = Capacity::new(context.budget().batch, context.input_bytes());
         let longest = options.orders.max();
+        let capacity = if longest > WORDS { capacity.within_cache() } else { capacity };
         Self {
             tokenizer: Tokenizer::new(&options.text, longest, capacity),
             batches: Batches {
@@ -116,14 +118,14 @@ impl Batches {
     ) -> Result<()> {
         let starts = &self.starts[..documents];
         if let Some(models) = models {
-            self.kernel.sort(batch, Grouping::Documents(starts));
+            self.kernel.deal(batch, Grouping::Documents(starts));
             for (number, (name, position)) in self.names.drain(..documents).enumerate() {
                 models.begin_document(&name, position)?;
                 self.kernel.emit(number, batch.vocabulary, models)?;
             }
         } else if batch.own > 0 {
             let documents = (self.scope == Scope::DocFreq).then_some(starts);
-            self.kernel.sort(batch, Grouping::Partitions { wanted: &context.wanted(), documents });
+            self.kernel.deal(batch, Grouping::Partitions { wanted: &context.wanted(), documents });
             context.shelve(&mut self.spool, |partition, out| self.kernel.emit(partition.0, batch.vocabulary, out))?;
         }
         self.starts.drain(..documents);
@@ -138,7 +140,7 @@ impl Batches {
                 Spool::new(context.space().clone()),
             )
         });
-        self.kernel.sort(batch, Grouping::Partitions { wanted: &wanted, documents: None });
+        self.kernel.deal(batch, Grouping::Partitions { wanted: &wanted, documents: None });
         shelf.add(spool, |partition, out| self.kernel.emit(partition.0, batch.vocabulary, out))
     }
 

@@ -1,23 +1,27 @@
 //! Counts the n-grams of a batch without building or hashing any.
 //!
-//! Words are numbered in byte order. The *positions* of the batch are then sorted by the words that
-//! start there, with a counting sort for each of the first few words, and by comparison only where
-//! those all tie. In that order each stretch of positions that start alike is an n-gram, its size
-//! is the count, and the n-grams come in the order of the output.
+//! Words are numbered in byte order, and each *position* of the batch becomes a [`Stem`]. The stems
+//! are dealt into small buckets, by their group and the start of their code, and each bucket is
+//! sorted. In that order each stretch of stems that start alike is an n-gram, its size is the count,
+//! and the n-grams come in the order of the output.
 
-use super::lexicon::Lexicon;
+use std::hint::select_unpredictable;
+
+use super::bucket;
+use super::lexicon::{Entry, Lexicon};
 use super::speller::Speller;
+use super::stem::{Packing, Stem, Suffix, WORDS};
 use super::walk::{Stamps, Walk};
 use super::window::LANES;
-use crate::base::{Pages, Result, narrow, prefetch};
+use crate::base::{Pages, Result, accumulate, narrow, prefetch};
 use crate::sorted::{MAX_DEPTH, Partition, Sink, Tally, Tray, WordHash};
-use crate::text::{Batch, Capacity, END, MAX_SENTENCE_WORDS, Vocabulary};
-
-/// How many words the counting sorts cover.
-pub const SORTED_WORDS: usize = 5;
+use crate::text::{Batch, Capacity, END, MAX_SENTENCE_WORDS, Vocabulary, WordId};
 
 /// The most documents of one batch.
 pub const MOST_DOCUMENTS: usize = u16::MAX as usize;
+
+/// The average bucket has up to twice so many stems.
+const BUCKET_STEMS: usize = 2048;
 
 /// How the n-grams of a batch are grouped. Documents are given by the positions where they start.
 #[derive(Clone, Copy)]
@@ -32,60 +36,23 @@ pub enum Grouping<'a> {
 pub struct Kernel {
     longest: usize,
     lexicon: Lexicon,
-    /// The batch as word numbers.
-    text: Pages<u32>,
-    /// The group of each position, which is one past the last where no n-gram is wanted.
-    groups: Pages<u16>,
     by_partition: bool,
-    /// The positions in order, where each group's start, and a list as long to sort into.
-    positions: Pages<u32>,
-    group_starts: Vec<u32>,
-    spare: Pages<u32>,
+    /// A group has a bucket for each value of so many bits of a code.
+    split: u32,
+    /// The bucket of each position, which is one past the last where no n-gram is wanted.
+    labels: Pages<u16>,
+    /// The stems by bucket, where each bucket starts, and room to sort all but a very large one.
+    stems: Pages<Stem>,
+    starts: Vec<u32>,
+    spare: Pages<Stem>,
+    most_spare: usize,
+    /// The batch as word numbers, if the stems have positions.
+    text: Pages<u32>,
     /// The document of each position, if documents are counted.
     documents: Pages<u16>,
     stamps: Stamps,
     tallies: Vec<Tally>,
     tray: Tray,
-}
-
-/// Puts each item where `next` says that the next with its key goes.
-#[inline(always)]
-pub fn scatter(items: impl Iterator<Item = (usize, u32)>, next: &mut [u32], sorted: &mut [u32]) {
-    for (key, item) in items {
-        sorted[next[key] as usize] = item;
-        next[key] += 1;
-    }
-}
-
-/// Scatters positions, each `moved`, by their `keys`. It goes in stages, so that many misses of the
-/// cache overlap.
-#[inline(always)]
-fn scatter_by<K: Copy + Into<u32>>(
-    keys: &[K],
-    positions: &[u32],
-    moved: impl Fn(u32) -> u32,
-    next: &mut [u32],
-    sorted: &mut [u32],
-) {
-    let mut staged = [0; 256];
-    for positions in positions.chunks(staged.len()) {
-        let staged = &mut staged[..positions.len()];
-        staged.iter_mut().zip(positions).for_each(|(key, &position)| *key = keys[moved(position) as usize].into());
-        for key_then_place in &mut *staged {
-            let next = &mut next[*key_then_place as usize];
-            *key_then_place = std::mem::replace(next, *next + 1);
-            prefetch(sorted, *key_then_place as usize);
-        }
-        staged.iter().zip(positions).for_each(|(&place, &position)| sorted[place as usize] = moved(position));
-    }
-}
-
-/// Turns sizes into the places where they start.
-pub fn accumulate(sizes: &mut [u32]) {
-    let mut start = 0;
-    for size in sizes {
-        start += std::mem::replace(size, start);
-    }
 }
 
 impl Kernel {
@@ -95,12 +62,14 @@ impl Kernel {
         Self {
             longest: longest.min(MAX_SENTENCE_WORDS + 2),
             lexicon: Lexicon::with_capacity(capacity.strings + Capacity::SLACK),
-            text: Pages::with_capacity(tokens),
-            groups: Pages::with_capacity(tokens),
             by_partition: false,
-            positions: Pages::with_capacity(tokens),
-            group_starts: Vec::new(),
-            spare: Pages::with_capacity(tokens),
+            split: 0,
+            labels: Pages::with_capacity(tokens),
+            stems: Pages::with_capacity(tokens),
+            starts: Vec::new(),
+            spare: Pages::with_capacity(tokens / 16),
+            most_spare: tokens / 16,
+            text: Pages::with_capacity(tokens),
             documents: Pages::with_capacity(tokens),
             stamps: Stamps::default(),
             tallies: vec![Tally::SILENT; MAX_DEPTH + 1],
@@ -108,82 +77,108 @@ impl Kernel {
         }
     }
 
-    /// Sorts a batch, so that [`Kernel::emit`] can give the n-grams of each group.
-    pub fn sort(&mut self, batch: Batch<'_>, grouping: Grouping<'_>) {
-        self.lexicon.number(batch, &mut self.text);
-        // The end after the last token has a position like any other, and then comes padding.
-        let size = batch.tokens.len() + 1;
-        self.text.extend_from_slice(&[END; LANES + 1]);
+    /// Deals a batch into buckets, so that [`Kernel::emit`] can give the n-grams of each group.
+    pub fn deal(&mut self, batch: Batch<'_>, grouping: Grouping<'_>) {
+        self.lexicon.number(batch);
         self.documents.set_len(0);
         self.by_partition = matches!(grouping, Grouping::Partitions { .. });
-        let groups = match grouping {
+        match grouping {
             Grouping::Partitions { wanted, documents } => {
                 if let Some(starts) = documents {
                     label_documents(starts, batch.own, &mut self.documents);
                     self.stamps.reset(starts.len());
                 }
-                self.lexicon.tally_words(batch, &self.text, &self.documents, wanted.len());
-                self.label_partitions(batch.own, wanted);
-                wanted.len()
+                self.lexicon.tally_words(batch, &self.documents, wanted.len());
+                // A word alone is counted from the lexicon, so a position needs two words to be of use.
+                self.labels.set_len(if self.longest > 1 { batch.own } else { 0 });
+                self.label(batch, wanted.len(), |_, word, next| {
+                    let Partition(partition) = Partition::of(WordHash(word.hash), WordHash(next.hash), wanted.len());
+                    (partition, wanted[partition] & (next.number != END))
+                });
             }
             Grouping::Documents(starts) => {
-                label_documents(starts, batch.own, &mut self.groups);
-                let none = narrow(starts.len());
-                self.groups
-                    .iter_mut()
-                    .zip(&*self.text)
-                    .for_each(|(group, &word)| *group = if word == END { none } else { *group });
-                starts.len()
+                label_documents(starts, batch.own, &mut self.labels);
+                self.label(batch, starts.len(), |document, _, _| (document.into(), true));
             }
-        };
-        self.groups.set_len(size);
-        self.groups[batch.own..].fill(narrow(groups));
-        self.group_starts.clear();
-        self.group_starts.resize(groups + 1, 0);
-        if self.longest > 1 || !self.by_partition {
-            self.sort_positions(size);
         }
-        self.lexicon.disown(&self.text[batch.own..batch.tokens.len()]);
+        self.text.set_len(0);
+        if self.longest > WORDS || !self.documents.is_empty() {
+            self.lexicon.translate(batch.tokens, &mut self.text);
+            self.text.extend_from_slice(&[END; LANES + 1]);
+        }
+        self.fill_buckets(batch);
     }
 
-    /// A word alone is counted from the lexicon, so a position needs two words to be of use.
-    fn label_partitions(&mut self, own: usize, wanted: &[bool]) {
-        let none: u16 = narrow(wanted.len());
-        let labels: Vec<u16> =
-            (0..).zip(wanted).map(|(partition, &wanted)| if wanted { partition } else { none }).collect();
-        let hashes = self.lexicon.hashes();
-        self.groups.set_len(own);
-        for (group, pair) in self.groups.iter_mut().zip(self.text.windows(2)) {
-            let partition =
-                Partition::of(WordHash(hashes[pair[0] as usize]), WordHash(hashes[pair[1] as usize]), labels.len());
-            *group = std::hint::select_unpredictable((pair[0] == END) | (pair[1] == END), none, labels[partition.0]);
+    fn packing(&self) -> Packing {
+        Packing::new(self.longest, !self.text.is_empty())
+    }
+
+    /// The words after the last position that has a label.
+    fn unlabelled(&self, batch: Batch<'_>) -> (Suffix, Entry) {
+        let (mut suffix, mut first) = (Suffix::default(), Entry::default());
+        for &id in batch.tokens[batch.own..].iter().rev() {
+            first = self.lexicon.entries()[id as usize];
+            suffix.prepend(first);
+        }
+        (suffix, first)
+    }
+
+    /// Finds the bucket of each position, and where each bucket starts. From the label so far and two
+    /// words, `group_of` tells the group and whether it is wanted.
+    #[inline(never)]
+    fn label(&mut self, batch: Batch<'_>, groups: usize, group_of: impl Fn(u16, Entry, Entry) -> (usize, bool)) {
+        self.split = (batch.own / groups.max(1) / BUCKET_STEMS).max(1).ilog2();
+        let ((mut suffix, mut next), split, none) = (self.unlabelled(batch), self.split, groups << self.split);
+        self.starts.clear();
+        self.starts.resize(none + 1, 0);
+        let (entries, sizes) = (self.lexicon.entries(), &mut self.starts[..]);
+        for (position, label) in self.labels.iter_mut().enumerate().rev() {
+            let word = entry_at(position, batch.tokens, entries);
+            suffix.prepend(word);
+            let (group, is_wanted) = group_of(*label, word, std::mem::replace(&mut next, word));
+            let bucket = select_unpredictable(
+                is_wanted & (word.number != END),
+                group << split | suffix.code(split) as usize,
+                none,
+            );
+            sizes[bucket] += 1;
+            *label = narrow(bucket);
+        }
+        accumulate(sizes);
+    }
+
+    /// Each bucket is filled from its end. All stems that are not wanted go to one place after the last.
+    #[inline(never)]
+    fn fill_buckets(&mut self, batch: Batch<'_>) {
+        let ((mut suffix, _), none) = (self.unlabelled(batch), self.starts.len() - 1);
+        let (packing, wanted) = (self.packing(), self.starts[none]);
+        let mut ends: Vec<u32> = self.starts[1..].iter().copied().chain([wanted + 1]).collect();
+        self.stems.set_len(wanted as usize + 1);
+        let (entries, stems) = (self.lexicon.entries(), &mut *self.stems);
+        for (&label, position) in self.labels.iter().zip(0..narrow(self.labels.len())).rev() {
+            suffix.prepend(entry_at(position as usize, batch.tokens, entries));
+            let end = &mut ends[usize::from(label)];
+            let place = *end as usize - 1;
+            *end -= u32::from(usize::from(label) != none);
+            prefetch(stems, place.wrapping_sub(4));
+            stems[place] = suffix.stem(packing, position);
         }
     }
 
-    /// If positions are in order of the `k` words that start there, then a stable sort of the
-    /// positions before them by their one word puts those in order of `k + 1` words.
-    fn sort_positions(&mut self, size: usize) {
-        self.positions.set_len(size);
-        self.spare.set_len(size);
-        let text = &self.text[..size];
-        let last: u32 = narrow(size - 1);
-        scatter(text.iter().map(|&word| word as usize).zip(0..), self.lexicon.starts(), &mut self.spare);
-        for _ in 1..self.longest.min(SORTED_WORDS) {
-            let before = |position: u32| position.wrapping_sub(1).min(last);
-            scatter_by(text, &self.spare, before, self.lexicon.starts(), &mut self.positions);
-            std::mem::swap(&mut self.positions, &mut self.spare);
-        }
-        let groups = &*self.groups;
-        groups.iter().for_each(|&group| self.group_starts[usize::from(group)] += 1);
-        accumulate(&mut self.group_starts);
-        scatter_by(groups, &self.spare, |position| position, &mut self.group_starts.clone(), &mut self.positions);
-    }
-
-    /// Gives the n-grams of one group of the sorted batch to `sink`, in order.
+    /// Gives the n-grams of one group of the batch to `sink`, in order.
     pub fn emit(&mut self, group: usize, vocabulary: &Vocabulary, sink: &mut dyn Sink) -> Result<()> {
-        let positions = &mut self.positions[self.group_starts[group] as usize..self.group_starts[group + 1] as usize];
-        self.spare.set_len(positions.len() + 1);
+        let starts = &self.starts[group << self.split..=(group + 1) << self.split];
+        let packing = self.packing();
+        for ends in starts.windows(2) {
+            let stems = &mut self.stems[ends[0] as usize..ends[1] as usize];
+            self.spare.set_len(stems.len().min(self.most_spare));
+            bucket::sort(stems, &mut self.spare, packing, self.split);
+            if !self.text.is_empty() {
+                bucket::complete(stems, &self.text, self.longest);
+            }
+        }
         let mut walk = Walk {
+            stems: &self.stems[starts[0] as usize..starts[starts.len() - 1] as usize],
             text: &self.text,
             longest: self.longest,
             lexicon: &self.lexicon,
@@ -193,8 +188,16 @@ impl Kernel {
             speller: Speller { vocabulary, slots: self.lexicon.slots(), tray: &mut self.tray, sink },
             tallies: &mut self.tallies,
         };
-        walk.through(positions, &mut self.spare)
+        walk.run()
     }
+}
+
+/// The entry of a token, for a loop that goes backwards.
+#[inline(always)]
+fn entry_at(position: usize, tokens: &[WordId], entries: &[Entry]) -> Entry {
+    const AHEAD: usize = 32;
+    prefetch(entries, tokens.get(position.wrapping_sub(AHEAD)).map_or(0, |&id| id as usize));
+    entries[tokens[position] as usize]
 }
 
 fn label_documents(starts: &[u32], size: usize, labels: &mut Pages<u16>) {

@@ -1,20 +1,34 @@
 //! The words that occur in one batch, numbered in byte order. The end of a sentence is number 0.
 
-use super::kernel::{accumulate, scatter};
-use crate::base::Pages;
+use bytemuck::{Pod, Zeroable};
+
+use crate::base::{Pages, accumulate, narrow, prefetch, scatter};
 use crate::sorted::{Partition, Tally, WordHash};
 use crate::text::{Batch, END, Slot, Vocabulary, WordId};
 
+/// All that the kernel asks of a token.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    pub number: u32,
+    /// The codes that start with the word, which are as many as its share of the tokens.
+    pub start: u32,
+    pub width: u32,
+    /// Its [`WordHash`], where there are partitions.
+    pub hash: u32,
+}
+
 pub struct Lexicon {
-    /// By id: how often the word occurs, and then its number. All 0 between batches, so that the
-    /// cost of a batch does not grow with a vocabulary that has served many.
+    /// By id: how often the word occurs. All 0 between batches, so that the cost of a batch does not
+    /// grow with a vocabulary that has served many.
     by_id: Pages<u32>,
+    /// By id, for the words of this batch.
+    entries: Pages<Entry>,
+    /// By number: the word, twice, and how often it occurs.
     spellings: Pages<Spelling>,
-    /// By number: the word, its hash, and how often it occurs.
     slots: Pages<Slot>,
-    hashes: Pages<u32>,
     counts: Pages<u32>,
-    /// By number: how many occurrences are not the first in their document.
+    /// By number: how many occurrences are not the first in their document, if documents are counted.
     repeats: Pages<u32>,
     /// The numbers, by the partition of the word alone, and where each partition's start.
     by_partition: Pages<u32>,
@@ -60,9 +74,9 @@ impl Lexicon {
     pub fn with_capacity(words: usize) -> Self {
         Self {
             by_id: Pages::with_capacity(words),
+            entries: Pages::with_capacity(words),
             spellings: Pages::with_capacity(words),
             slots: Pages::with_capacity(words),
-            hashes: Pages::with_capacity(words),
             counts: Pages::with_capacity(words),
             repeats: Pages::with_capacity(words),
             by_partition: Pages::with_capacity(words),
@@ -71,13 +85,13 @@ impl Lexicon {
         }
     }
 
-    /// Numbers the words of a batch, and fills `text` with the number of each token.
-    pub fn number(&mut self, batch: Batch<'_>, text: &mut Pages<u32>) {
+    /// Numbers the words of a batch.
+    pub fn number(&mut self, batch: Batch<'_>) {
         let vocabulary = batch.vocabulary;
         self.by_id.set_len(vocabulary.ids());
         self.scratch.set_len(vocabulary.ids() + 1);
         let (by_id, ids) = (&mut *self.by_id, &mut *self.scratch);
-        // The end after the last token.
+        // The end is no word.
         by_id[END as usize] = 1;
         let mut found = 0;
         for &id in batch.tokens {
@@ -90,66 +104,63 @@ impl Lexicon {
         sort_spellings(&mut self.spellings[1..], vocabulary, 0);
         self.slots.set_len(found + 1);
         self.counts.set_len(found + 1);
-        let ids = self.spellings.iter().map(|&spelling| id_of(spelling) as usize);
-        for (((id, number), slot), count) in ids.clone().zip(0..).zip(&mut *self.slots).zip(&mut *self.counts) {
-            *slot = vocabulary.slots()[id];
-            *count = std::mem::replace(&mut by_id[id], number);
+        self.entries.set_len(vocabulary.ids());
+        by_id[END as usize] = 0;
+        let (unit, mut start) = (u32::MAX / narrow::<u32>(batch.tokens.len().max(1)), 0);
+        let words = self.spellings.iter().zip(0..).zip(&mut *self.slots).zip(&mut *self.counts);
+        for (((&spelling, number), slot), count) in words {
+            let id = id_of(spelling) as usize;
+            (*slot, *count) = (vocabulary.slots()[id], std::mem::take(&mut by_id[id]));
+            self.entries[id] = Entry { number, start, width: *count * unit, hash: 0 };
+            start += *count * unit;
         }
-        text.set_len(batch.tokens.len());
-        text.iter_mut().zip(batch.tokens).for_each(|(number, &id)| *number = by_id[id as usize]);
-        ids.for_each(|id| by_id[id] = 0);
+        for &id in batch.tokens[batch.own..].iter().filter(|&&id| id != END) {
+            self.counts[self.entries[id as usize].number as usize] -= 1;
+        }
     }
 
     /// Finds the hash, the partition and the tally of each word. `documents` has the document of
     /// each position, or is empty.
-    pub fn tally_words(&mut self, batch: Batch<'_>, text: &[u32], documents: &[u16], partitions: usize) {
-        let words = self.slots.len();
-        self.hashes.set_len(words);
-        for (hash, slot) in self.hashes.iter_mut().zip(&*self.slots) {
-            *hash = WordHash::of(batch.vocabulary.word_in(slot).bytes()).0;
-        }
-        self.repeats.reset(words, 0);
+    pub fn tally_words(&mut self, batch: Batch<'_>, documents: &[u16], partitions: usize) {
+        let (words, entries) = (self.slots.len(), &mut *self.entries);
+        self.repeats.reset(if documents.is_empty() { 0 } else { words }, 0);
         if !documents.is_empty() {
             self.scratch.reset(words, u32::MAX);
             let (last, repeats) = (&mut *self.scratch, &mut *self.repeats);
-            for (&number, &document) in text.iter().zip(documents) {
-                repeats[number as usize] +=
-                    u32::from(std::mem::replace(&mut last[number as usize], document.into()) == u32::from(document));
+            for (&id, &document) in batch.tokens.iter().zip(documents) {
+                let number = entries[id as usize].number as usize;
+                repeats[number] +=
+                    u32::from(std::mem::replace(&mut last[number], document.into()) == u32::from(document));
             }
         }
-        let homes = self
-            .hashes
-            .iter()
-            .map(|&hash| Partition::of(WordHash(hash), WordHash::NONE, partitions).0)
-            .zip(0..)
-            .skip(1);
         self.partition_starts.clear();
         self.partition_starts.resize(partitions + 1, 0);
-        homes.clone().for_each(|(partition, _)| self.partition_starts[partition] += 1);
+        self.scratch.set_len(words - 1);
+        for ((home, slot), &spelling) in self.scratch.iter_mut().zip(&self.slots[1..]).zip(&self.spellings[1..]) {
+            let hash = WordHash::of(batch.vocabulary.word_in(slot).bytes());
+            entries[id_of(spelling) as usize].hash = hash.0;
+            *home = narrow(Partition::of(hash, WordHash::NONE, partitions).0);
+            self.partition_starts[*home as usize] += 1;
+        }
         accumulate(&mut self.partition_starts);
         self.by_partition.set_len(words - 1);
+        let homes = self.scratch.iter().map(|&home| home as usize).zip(1..);
         scatter(homes, &mut self.partition_starts.clone(), &mut self.by_partition);
     }
 
-    /// For each number, where its positions start in a list that is sorted by word.
-    pub fn starts(&mut self) -> &mut [u32] {
-        self.scratch.set_len(0);
-        self.scratch.extend_from_slice(&self.counts);
-        accumulate(&mut self.scratch);
-        &mut self.scratch
+    /// Fills `text` with the number of each token.
+    pub fn translate(&self, tokens: &[WordId], text: &mut Pages<u32>) {
+        text.set_len(tokens.len());
+        let entries = self.entries();
+        text.iter_mut().zip(tokens).for_each(|(number, &id)| *number = entries[id as usize].number);
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
     }
 
     pub fn slots(&self) -> &[Slot] {
         &self.slots
-    }
-
-    pub fn hashes(&self) -> &[u32] {
-        &self.hashes
-    }
-
-    /// Takes words that are the next batch's out of the counts. [`Lexicon::starts`] needs them in.
-    pub fn disown(&mut self, numbers: &[u32]) {
-        numbers.iter().for_each(|&number| self.counts[number as usize] -= 1);
     }
 
     /// The words whose n-gram of order 1 is in this partition, in order.
@@ -157,9 +168,19 @@ impl Lexicon {
         &self.by_partition[self.partition_starts[partition.0] as usize..self.partition_starts[partition.0 + 1] as usize]
     }
 
+    /// Starts loading what the record of a word alone needs.
+    #[inline(always)]
+    pub fn prefetch(&self, number: u32) {
+        prefetch(&self.slots, number as usize);
+        prefetch(&self.counts, number as usize);
+    }
+
     /// The tally of a word alone.
     #[inline(always)]
     pub fn tally(&self, number: u32) -> Tally {
-        Tally { count: self.counts[number as usize].into(), repeats: self.repeats[number as usize].into() }
+        Tally {
+            count: self.counts[number as usize].into(),
+            repeats: self.repeats.get(number as usize).map_or(0, |&repeats| repeats.into()),
+        }
     }
 }

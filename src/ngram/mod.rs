@@ -1,10 +1,12 @@
 //! The kernel, and the jobs that join text, counts and the engine.
 
+mod bucket;
 mod count;
 mod counter;
 mod kernel;
 mod lexicon;
 mod speller;
+mod stem;
 mod tokenize;
 mod walk;
 mod window;

@@ -2,13 +2,17 @@
 
 use std::hint::select_unpredictable;
 
-use crate::base::Result;
+use super::stem::{Stem, WORDS};
+use crate::base::{Lanes, Result, narrow};
 use crate::sorted::{MAX_CHAIN_BYTES, Sink, Tally, Tray, Word};
 use crate::text::{END, Slot, Vocabulary};
 
 /// So many short words are spelled at once, whether or not all are wanted, which saves a branch.
 const STEP: usize = 4;
 const SLOT: usize = size_of::<Slot>();
+/// This bit is set in the last byte of a slot if its word is long, and in a count with its margin if
+/// that is too large.
+const UNUSUAL: u8 = 16;
 
 pub struct Speller<'a> {
     pub vocabulary: &'a Vocabulary,
@@ -31,6 +35,27 @@ impl Speller<'_> {
             _ => self.tray.add(true, depth, self.vocabulary.word_in(slot), tally),
         }
         Ok(())
+    }
+
+    /// Adds the last `ORDERS` words of each stem with their counts, as long as those are below
+    /// `too_many`, the words are short, and no earlier word has a count. Returns how many stems.
+    ///
+    /// Nearly all records are made here.
+    #[inline(never)]
+    pub fn add_plain<const ORDERS: usize>(&mut self, stems: &[Stem], counts: &[Lanes], too_many: u8) -> usize {
+        let (slots, first, mut done) = (self.slots, WORDS - ORDERS, 0);
+        let margins = Lanes::from_fn(|at| UNUSUAL - if at < first { 1 } else { too_many });
+        let paths = stems.iter().zip(counts).map_while(|(stem, &counts)| {
+            let words = stem.words();
+            let slots: [&Slot; ORDERS] = std::array::from_fn(|at| &slots[words[first + at] as usize]);
+            let sizes = Lanes::from_fn(|at| slots.get(at).map_or(0, |slot| slot[SLOT - 1]));
+            let is_plain = (counts + margins) & Lanes::splat(UNUSUAL) == Lanes::ZERO
+                && sizes & Lanes::splat(UNUSUAL) == Lanes::ZERO;
+            done += usize::from(is_plain);
+            is_plain.then_some((slots, sizes, counts.after(first)))
+        });
+        self.tray.add_paths(narrow(first + 1), paths);
+        done
     }
 
     /// Adds some of the first `wanted` words of `text`, which is padded, as a chain that occurs once.

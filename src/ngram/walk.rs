@@ -1,16 +1,20 @@
-//! The walk along sorted positions, in which each stretch that starts alike is an n-gram.
+//! The walk along sorted stems, in which each stretch that starts alike is an n-gram.
 
-use super::kernel::SORTED_WORDS;
 use super::lexicon::Lexicon;
 use super::speller::Speller;
+use super::stem::{Stem, WORDS};
 use super::window::{self, LANES};
-use crate::base::{Result, prefetch};
-use crate::sorted::Tally;
+use crate::base::{Lanes, Result, prefetch};
+use crate::sorted::{PLAIN_COUNTS, Tally};
+use crate::text::END;
 
-/// How many positions ahead the text is fetched into the cache.
-const AHEAD: usize = 24;
-/// About so many positions are measured and then spelled, while their words are still in the cache.
-const STAGE: usize = 128;
+/// So many stems are measured and then spelled, while their words are still in the cache.
+const STAGE: usize = 256;
+
+/// The counts of the n-grams that a stem is the first to have: a lane for each order, with 0 where
+/// it has none. Any count over `MOST` is given as that.
+type Counts = Lanes;
+const MOST: u8 = PLAIN_COUNTS;
 
 /// For each document, the last stretch of positions in which it was seen.
 #[derive(Default)]
@@ -27,29 +31,9 @@ impl Stamps {
     }
 }
 
-/// Of a sorted position: how many words it shares with the one before, and has in all.
-#[derive(Clone, Copy)]
-struct Shape(u32);
-
-impl Shape {
-    #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "both are at most MAX_DEPTH")]
-    fn new(shared: usize, length: usize) -> Self {
-        Self((length << 16 | shared) as u32)
-    }
-
-    #[inline(always)]
-    fn shared(self) -> usize {
-        self.0 as usize & 0xFFFF
-    }
-
-    #[inline(always)]
-    fn length(self) -> usize {
-        self.0 as usize >> 16
-    }
-}
-
 pub struct Walk<'a> {
+    pub stems: &'a [Stem],
+    /// The batch as word numbers, for the words that stems do not hold.
     pub text: &'a [u32],
     pub longest: usize,
     pub lexicon: &'a Lexicon,
@@ -65,83 +49,103 @@ pub struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Gives the n-grams of the positions to the sink. `shapes` is room for one more than those.
-    pub fn through(&mut self, positions: &mut [u32], shapes: &mut [u32]) -> Result<()> {
-        let mut start = 0;
-        while start < positions.len() {
-            let end = self.measure(positions, shapes, start);
-            if self.longest > SORTED_WORDS {
-                self.sort_ties(&mut positions[start..end], &mut shapes[start..=end]);
+    /// Gives the n-grams of the stems to the sink.
+    pub fn run(&mut self) -> Result<()> {
+        let mut counts = [Counts::ZERO; STAGE + MOST as usize];
+        for start in (0..self.stems.len()).step_by(STAGE) {
+            let left = self.stems.len() - start;
+            self.measure(start, &mut counts[..left.min(STAGE + MOST as usize)]);
+            match self.unigrams {
+                Some(_) => self.spell::<{ WORDS - 1 }>(start, &mut counts[..left.min(STAGE)])?,
+                None => self.spell::<WORDS>(start, &mut counts[..left.min(STAGE)])?,
             }
-            self.spell(&positions[start..end], &shapes[start..=end])?;
-            start = end;
         }
         self.add_unigrams_before(u32::MAX)?;
         self.speller.tray.empty_into(self.speller.sink)
     }
 
-    /// Notes the [`Shape`] of the positions from `start` on, up to an end that no n-gram's stretch
-    /// crosses, and returns that.
+    /// Finds the counts of the stems from `start` on, as if no more followed, and fetches what
+    /// spelling them will need.
     #[inline(never)]
-    fn measure(&self, positions: &[u32], shapes: &mut [u32], start: usize) -> usize {
-        let (text, slots, longest) = (self.text, self.lexicon.slots(), self.longest);
-        let (sorted, uncounted) = (longest.min(SORTED_WORDS), usize::from(self.unigrams.is_some()));
-        let mut before = start.checked_sub(1).map_or(text.len() - LANES - 1, |at| positions[at] as usize);
-        for ((&position, shape), at) in positions[start..].iter().zip(&mut shapes[start..]).zip(start..) {
-            let (position, ahead) = (position as usize, positions[(at + AHEAD).min(positions.len() - 1)] as usize);
-            prefetch(text, ahead);
-            prefetch(text, ahead + LANES - 1);
-            text[position..][1..SORTED_WORDS].iter().for_each(|&number| prefetch(slots, number as usize));
-            let shared = window::shared(text, position, before, sorted);
-            *shape = Shape::new(shared, window::length(text, position, longest)).0;
-            if at >= start + STAGE && shared <= uncounted {
-                return at;
-            }
-            before = position;
+    fn measure(&self, start: usize, counts: &mut [Counts]) {
+        let (slots, stems) = (self.lexicon.slots(), &self.stems[start..start + counts.len()]);
+        let mut later = Counts::ZERO;
+        let mut measure = |stem: &Stem, before: Stem| {
+            prefetch(std::slice::from_ref(stem), STAGE);
+            stem.words()[1..].iter().for_each(|&number| prefetch(slots, number as usize));
+            let (sizes, shared) = (later + Counts::splat(1) - later.reach(MOST), Counts::first(stem.shared(before)));
+            later = sizes & shared;
+            sizes & !shared & Counts::first(stem.length())
+        };
+        for (counts, pair) in counts[1..].iter_mut().zip(stems.windows(2)).rev() {
+            *counts = measure(&pair[1], pair[0]);
         }
-        shapes[positions.len()] = Shape::new(0, 0).0;
-        positions.len()
+        counts[0] = measure(&stems[0], self.before(start));
+        if self.longest > WORDS {
+            stems
+                .iter()
+                .for_each(|stem| [0, 2 * LANES].into_iter().for_each(|on| prefetch(self.text, stem.position() + on)));
+        }
+        if !self.documents.is_empty() {
+            stems.iter().for_each(|stem| prefetch(self.documents, stem.position()));
+        }
     }
 
-    /// Finishes the order of the positions whose first words, which are sorted, are all the same.
+    #[inline(always)]
+    fn before(&self, at: usize) -> Stem {
+        at.checked_sub(1).map_or(Stem::default(), |at| self.stems[at])
+    }
+
+    /// Adds the n-grams of the stems from `start` on, whose last `ORDERS` orders are counted here.
     #[inline(never)]
-    fn sort_ties(&self, positions: &mut [u32], shapes: &mut [u32]) {
-        let (text, longest, mut start) = (self.text, self.longest, 0);
-        let shared = |a: u32, b: u32| window::shared(text, a as usize, b as usize, longest);
-        while start < positions.len() {
-            let tied = shapes[start + 1..].iter().take_while(|&&shape| Shape(shape).shared() == SORTED_WORDS).count();
-            let end = start + 1 + tied;
-            if tied > 0 {
-                positions[start..end].sort_unstable_by(|&a, &b| match shared(a, b) {
-                    all if all == longest => std::cmp::Ordering::Equal,
-                    same => text[a as usize + same].cmp(&text[b as usize + same]),
-                });
-                for at in start..end {
-                    let same =
-                        if at == start { Shape(shapes[at]).shared() } else { shared(positions[at], positions[at - 1]) };
-                    shapes[at] = Shape::new(same, window::length(text, positions[at] as usize, longest)).0;
+    fn spell<const ORDERS: usize>(&mut self, start: usize, counts: &mut [Counts]) -> Result<()> {
+        let too_many = if self.documents.is_empty() { PLAIN_COUNTS } else { 2 };
+        let (stems, first, mut at) = (&self.stems[start..], WORDS - ORDERS, 0);
+        while at < counts.len() {
+            if counts[at] & Counts::first(first) != Counts::ZERO {
+                self.add_first_word(stems[at].words()[0])?;
+                counts[at] = counts[at] & !Counts::first(first);
+            }
+            self.speller.tray.make_room(self.speller.sink)?;
+            match (self.longest <= WORDS)
+                .then(|| self.speller.add_plain::<ORDERS>(&stems[at..], &counts[at..], too_many))
+            {
+                Some(done @ 1..) => at += done,
+                _ => {
+                    self.add_any(start + at, first)?;
+                    at += 1;
                 }
             }
-            start = end;
+        }
+        Ok(())
+    }
+
+    /// How many words or ends two stems' positions start with in common, where it is less than `longest`.
+    #[inline(always)]
+    fn shared(&self, a: Stem, b: Stem) -> usize {
+        match a.shared(b) {
+            WORDS if self.longest > WORDS => window::shared(self.text, a.position(), b.position(), self.longest),
+            shared => shared,
         }
     }
 
+    /// Adds the n-grams of more than `depth` words that a stem is the first to have.
     #[inline(never)]
-    fn spell(&mut self, positions: &[u32], shapes: &[u32]) -> Result<()> {
-        for (at, (&position, pair)) in positions.iter().zip(shapes.windows(2)).enumerate() {
-            let (words, shape, next) = (&self.text[position as usize..], Shape(pair[0]), Shape(pair[1]).shared());
-            let mut depth = shape.shared();
-            if depth == 0 && self.unigrams.is_some() {
-                self.add_first_word(words[0])?;
-                depth = 1;
-            }
-            if next > depth {
-                self.add_repeated(words, depth, &positions[at..], &shapes[at..])?;
-                depth = next;
-            }
-            while depth < shape.length() {
-                depth += self.speller.add_chain(depth + 1, &words[depth..], shape.length() - depth)?;
-            }
+    fn add_any(&mut self, at: usize, depth: usize) -> Result<()> {
+        let (stem, mut padded) = (self.stems[at], [END; WORDS + LANES]);
+        padded[..WORDS].copy_from_slice(&stem.words());
+        let (words, length) = match self.longest > WORDS {
+            true => (&self.text[stem.position()..], window::length(self.text, stem.position(), self.longest)),
+            false => (&padded[..], stem.length()),
+        };
+        let mut depth = depth.max(self.shared(stem, self.before(at)));
+        let repeated = self.stems.get(at + 1).map_or(0, |&next| self.shared(stem, next).min(length));
+        if repeated > depth {
+            self.add_repeated(at, words, depth + 1..repeated + 1)?;
+            depth = repeated;
+        }
+        while depth < length {
+            depth += self.speller.add_chain(depth + 1, &words[depth..], length - depth)?;
         }
         Ok(())
     }
@@ -153,6 +157,9 @@ impl Walk<'_> {
             && number <= word
         {
             self.unigrams = Some(later);
+            if let Some(&ahead) = later.get(8) {
+                self.lexicon.prefetch(ahead);
+            }
             if number == word {
                 return Ok(true);
             }
@@ -167,17 +174,16 @@ impl Walk<'_> {
         self.speller.add_word(1, word, tally)
     }
 
-    /// Adds the n-grams of more than `depth` words that the first of the positions shares with the
-    /// second. A shorter one has the longer stretch.
+    /// Adds n-grams that a stem shares with the next. A shorter one has the longer stretch.
     #[inline(always)]
-    fn add_repeated(&mut self, words: &[u32], depth: usize, positions: &[u32], shapes: &[u32]) -> Result<()> {
-        let (orders, mut end, mut seen, mut repeats) = (depth + 1..Shape(shapes[1]).shared() + 1, 2, 0, 0);
+    fn add_repeated(&mut self, at: usize, words: &[u32], orders: std::ops::Range<usize>) -> Result<()> {
+        let (stems, mut end, mut seen, mut repeats) = (&self.stems[at..], 2, 0, 0);
         self.stamps.stretch = self.stamps.stretch.wrapping_add(1);
         for order in orders.clone().rev() {
-            end += shapes[end..].iter().take_while(|&&shape| Shape(shape).shared() >= order).count();
+            end += leading(&stems[end..], |&other| self.shared(stems[0], other) >= order);
             if !self.documents.is_empty() {
-                for &position in &positions[std::mem::replace(&mut seen, end)..end] {
-                    let stamp = &mut self.stamps.last[usize::from(self.documents[position as usize])];
+                for stem in &stems[std::mem::replace(&mut seen, end)..end] {
+                    let stamp = &mut self.stamps.last[usize::from(self.documents[stem.position()])];
                     repeats += u64::from(std::mem::replace(stamp, self.stamps.stretch) == self.stamps.stretch);
                 }
             }
@@ -185,4 +191,14 @@ impl Walk<'_> {
         }
         orders.into_iter().try_for_each(|order| self.speller.add_word(order, words[order - 1], self.tallies[order]))
     }
+}
+
+/// Like `partition_point`, in a time that grows with the logarithm of the answer.
+#[inline(always)]
+fn leading(stems: &[Stem], is_alike: impl Fn(&Stem) -> bool) -> usize {
+    let (mut known, mut probe) = (0, 0);
+    while stems.get(probe).is_some_and(&is_alike) {
+        (known, probe) = (probe + 1, 4 * probe + 1);
+    }
+    known + stems[known..probe.min(stems.len())].partition_point(is_alike)
 }

@@ -45,3 +45,10 @@ pub fn shared(text: &[u32], a: usize, b: usize, most: usize) -> usize {
         equal(own, [u32x4::splat(END); 2]) | (equal(own, lanes(text, b + at)) ^ 0xFF)
     })
 }
+
+/// The order of two positions by up to `most` words.
+#[inline(always)]
+pub fn compare(text: &[u32], a: usize, b: usize, most: usize) -> std::cmp::Ordering {
+    let same = shared(text, a, b, most - 1);
+    text[a + same].cmp(&text[b + same])
+}

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+use super::reserve::Reserve;
 use crate::base::{Error, Result};
 use crate::sorted::Pool;
 
@@ -181,7 +182,8 @@ impl Target {
             Some(path) => File::create(path),
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
-        Ok(PartFile { file: file.map_err(|cause| draft.failure(cause))?, draft, buffer: Vec::new() })
+        let file = file.map_err(|cause| draft.failure(cause))?;
+        Ok(PartFile { reserve: draft.path.as_ref().and_then(|_| Reserve::of(&file)), file, draft, buffer: Vec::new() })
     }
 
     /// Starts the folder `name`.
@@ -247,6 +249,7 @@ pub(super) fn remove_temporary(path: &Path) {
 pub struct PartFile {
     draft: Draft,
     file: File,
+    reserve: Option<Reserve>,
     buffer: Vec<u8>,
 }
 
@@ -254,6 +257,9 @@ impl PartFile {
     /// Writes what is left, and returns the file's entry for the manifest.
     pub fn finish(mut self) -> Result<FileSum> {
         self.draft.write(&mut self.file, &self.buffer)?;
+        self.reserve
+            .map_or(Ok(()), |reserve| reserve.release(&self.file, self.draft.sum.bytes))
+            .map_err(|cause| self.draft.failure(cause))?;
         self.draft.close(self.file)?;
         Ok(self.draft.finish())
     }
@@ -265,6 +271,9 @@ impl Write for PartFile {
         let size = bytes.len().min(WRITE_BYTES - self.buffer.len());
         self.buffer.extend_from_slice(&bytes[..size]);
         if self.buffer.len() == WRITE_BYTES {
+            if let Some(reserve) = &mut self.reserve {
+                reserve.stay_ahead(&self.file, self.draft.sum.bytes);
+            }
             self.draft.write(&mut self.file, &self.buffer)?;
             self.buffer.clear();
         }

@@ -5,6 +5,7 @@ mod folder;
 mod journal;
 mod lock;
 mod manifest;
+mod reserve;
 
 pub use files::{Checksum, FileSum, PartFile, PartFolder, Target};
 pub use folder::{Folder, is_result_folder};

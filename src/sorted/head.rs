@@ -21,6 +21,9 @@ const COUNT_FOLLOWS: u8 = 14;
 const TALLY_FOLLOWS: u8 = 15;
 const SIZE_FOLLOWS: u8 = 255;
 
+/// The count of a plain record is below this.
+pub const PLAIN_COUNTS: u8 = COUNT_FOLLOWS;
+
 /// The bytes before the words of a plain record, and the most before those of any.
 pub const PLAIN_HEAD: usize = 2;
 pub(super) const LONGEST_HEAD: usize = PLAIN_HEAD + 4 * 10;
@@ -30,6 +33,11 @@ pub(super) const LONGEST_HEAD: usize = PLAIN_HEAD + 4 * 10;
 pub struct Tag(pub(super) u8);
 
 impl Tag {
+    #[inline(always)]
+    pub(super) fn new(is_chain: bool, depth: u8, count: u8) -> Self {
+        Self((u8::from(is_chain) * CHAIN) | depth << 4 | count)
+    }
+
     /// The tag of a record that starts with these bytes, if that is plain.
     #[inline(always)]
     pub fn read(first: u8, size: u8) -> Option<Self> {
@@ -81,7 +89,7 @@ impl Head {
     pub fn tag(self) -> Option<Tag> {
         let Self { is_chain, depth, tally, size } = self;
         let is_plain = depth < 8 && tally.count < COUNT_FOLLOWS.into() && tally.repeats == 0 && size <= MAX_CHAIN_BYTES;
-        is_plain.then_some(Tag((u8::from(is_chain) * CHAIN) | (depth as u8) << 4 | tally.count as u8))
+        is_plain.then_some(Tag::new(is_chain, depth as u8, tally.count as u8))
     }
 
     pub fn write(self, mut put: impl FnMut(u8)) {
@@ -93,7 +101,7 @@ impl Head {
         };
         let depth_field = u8::try_from(depth).ok().filter(|&depth| depth < 8).unwrap_or(0);
         let size_field = u8::try_from(size).unwrap_or(SIZE_FOLLOWS);
-        put((u8::from(is_chain) * CHAIN) | depth_field << 4 | count_field);
+        put(Tag::new(is_chain, depth_field, count_field).0);
         if depth_field == 0 {
             varint(depth as u64, &mut put);
         }

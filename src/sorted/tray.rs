@@ -3,7 +3,7 @@
 
 use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD, Tag};
 use super::{MAX_CHAIN_BYTES, Sink, Tally, WIDE, Word};
-use crate::base::{Result, narrow};
+use crate::base::{Lanes, Result, narrow};
 
 /// A tray is full at this size, and stays in the first-level cache.
 const FULL_BYTES: usize = 8 << 10;
@@ -104,6 +104,42 @@ impl Tray {
         buffer[filled..][..words.len()].copy_from_slice(words);
         self.filled = filled + words.len();
         self.longest_word = self.longest_word.max(words.len());
+    }
+
+    /// Adds the records of some paths through the tree, until the tray is full. A path is up to five
+    /// words from `depth` on: a block that starts with each, their sizes and their counts.
+    ///
+    /// Counts never rise along a path, and are below [`PLAIN_COUNTS`](super::PLAIN_COUNTS). But any
+    /// first and last words may have 0, and are then left out.
+    #[inline(always)]
+    pub(crate) fn add_paths<'a, const WORDS: usize>(
+        &mut self,
+        depth: u8,
+        mut paths: impl Iterator<Item = ([&'a [u8; Word::BLOCK]; WORDS], Lanes, Lanes)>,
+    ) {
+        let tags = Lanes::from_fn(|at| if at < WORDS { Tag::new(true, depth + narrow::<u8>(at), 0).0 } else { 0 });
+        let buffer: &mut [u8; FULL_BYTES + RECORD_ROOM] = self.buffer.first_chunk_mut().expect("the tray is padded");
+        let mut filled = self.filled;
+        while filled < FULL_BYTES
+            && let Some((blocks, sizes, counts)) = paths.next()
+        {
+            // A word that occurs once starts a chain, or goes on with one. Any other is a record.
+            let (is_wanted, is_once) = (counts.at_least(1), counts.at_least(1) & !counts.at_least(2));
+            let is_head = is_wanted & !is_once.shifted();
+            let gaps = Lanes::splat(1) + (is_head & Lanes::splat(1));
+            let ends = ((gaps + sizes) & is_wanted).running_sums();
+            let (starts, end) = (ends.shifted(), ends.get(WORDS - 1));
+            let firsts = is_head.select(tags + counts, Lanes::splat(b' '));
+            let seconds = is_once.select(Lanes::splat(end) - (starts + (gaps & is_wanted)), sizes);
+            // Every word is written, and the next goes over one that is not wanted.
+            for (at, block) in blocks.into_iter().enumerate() {
+                let room = &mut buffer[filled + usize::from(starts.get(at))..];
+                (room[0], room[1]) = (firsts.get(at), seconds.get(at));
+                buffer[filled + usize::from((starts + gaps).get(at))..][..Word::BLOCK].copy_from_slice(block);
+            }
+            filled += usize::from(end);
+        }
+        self.filled = filled;
     }
 
     /// Where the next record's words can be put, for [`Tray::add_written`].

@@ -40,16 +40,26 @@ impl Capacity {
     /// Room for what a batch takes in before it notices that it is full.
     pub const SLACK: usize = 8192;
 
+    /// Larger batches make fewer runs to merge, but their words fall out of the processor's cache.
+    pub const MOST_TOKENS: usize = 7_000_000;
+    /// The kernel numbers words with 20 bits.
+    pub const MOST_STRINGS: usize = 1_000_000;
+
+    /// The same batch, for a job that reads its tokens in any order, and so needs them in the cache.
+    #[must_use]
+    pub fn within_cache(self) -> Self {
+        Self { tokens: self.tokens.min(1_400_000), ..self }
+    }
+
     /// The batch that can be split and counted in `memory` bytes, and is no larger than
     /// `input_bytes` of text can fill.
     pub fn new(memory: usize, input_bytes: usize) -> Self {
         // What a token and a string cost, here and in the kernel.
-        const TOKEN_BYTES: usize = 20;
-        const STRING_BYTES: usize = 88;
-        // Larger batches fall out of the processor's cache, and are slower.
-        const MOST_TOKENS: usize = 1_400_000;
-        let tokens = (memory / 2 / TOKEN_BYTES).min(input_bytes.saturating_add(1 << 16)).clamp(256, MOST_TOKENS);
-        let strings = (memory / 5 * 2 / STRING_BYTES).clamp(256, tokens);
+        const TOKEN_BYTES: usize = 29;
+        const STRING_BYTES: usize = 100;
+        let tokens =
+            (memory / 5 * 3 / TOKEN_BYTES).min(input_bytes.saturating_add(1 << 16)).clamp(256, Self::MOST_TOKENS);
+        let strings = (memory / 3 / STRING_BYTES).clamp(256, tokens).min(Self::MOST_STRINGS);
         Self { tokens, strings, long_bytes: (memory / 20).max(4096) }
     }
 }

@@ -6,6 +6,7 @@ use super::batch::OpenBatch;
 use super::pieces::{STEP, blank_line_follows, is_line_end, separators};
 use super::sentences::LOOKAHEAD;
 use super::splitter::{Ending, Splitter, WINDOW, confirms_plain_end, too_long_word};
+use super::vocabulary::Glance;
 use super::{Batch, Capacity, END, TextOptions, WordId};
 use crate::base::{Error, Pages, Result, Totals, narrow};
 use crate::sorted::{MAX_WORD_BYTES, Word};
@@ -18,6 +19,9 @@ const PLAIN_END: Meaning = 1 << 30;
 const LIST: Meaning = 1 << 31;
 /// The piece is new, or is split afresh each time because what follows it matters.
 const UNKNOWN: Meaning = Meaning::MAX;
+
+/// The pieces of so many steps are looked up together.
+const STEPS: usize = 24;
 
 /// A longer piece seldom comes again, so its meaning is not remembered.
 const LONGEST_REMEMBERED: usize = 64;
@@ -47,6 +51,7 @@ pub struct Tokenizer {
     lists: Vec<WordId>,
     /// The end of the last text, where that was not complete.
     pending: String,
+    glance: Glance,
 }
 
 impl Tokenizer {
@@ -59,6 +64,7 @@ impl Tokenizer {
             meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
             lists: Vec::new(),
             pending: String::new(),
+            glance: Glance::default(),
         }
     }
 
@@ -94,11 +100,11 @@ impl Tokenizer {
             joined.push_str(text);
             &joined
         };
-        let mut at = 0;
+        let (mut at, mut glance) = (0, std::mem::take(&mut self.glance));
         loop {
             let scanned = match self.options.takes_pieces_as_they_are() {
-                true => self.scan::<true>(text, &mut at, complete),
-                false => self.scan::<false>(text, &mut at, complete),
+                true => self.scan::<true>(text, &mut at, complete, &mut glance),
+                false => self.scan::<false>(text, &mut at, complete, &mut glance),
             };
             let done = scanned.and_then(|done| self.batch.check_length().map(|()| done));
             if done.map_err(|error| Fault { offset: Some(at.saturating_sub(before)), error })? {
@@ -106,7 +112,7 @@ impl Tokenizer {
             }
             self.drain(&mut full)?;
         }
-        self.pending = text[at..].to_owned();
+        (self.pending, self.glance) = (text[at..].to_owned(), glance);
         Ok(())
     }
 
@@ -120,7 +126,13 @@ impl Tokenizer {
     }
 
     /// Takes in pieces from `start`, which it moves on. Returns false if the batch filled first.
-    fn scan<const AS_THEY_ARE: bool>(&mut self, text: &str, start: &mut usize, complete: bool) -> Result<bool> {
+    fn scan<const AS_THEY_ARE: bool>(
+        &mut self,
+        text: &str,
+        start: &mut usize,
+        complete: bool,
+        glance: &mut Glance,
+    ) -> Result<bool> {
         let bytes = text.as_bytes();
         let stop = if complete { bytes.len() } else { bytes.len().saturating_sub(2 * LOOKAHEAD) };
         let mut step = *start;
@@ -138,11 +150,21 @@ impl Tokenizer {
             if step - *start > MAX_WORD_BYTES {
                 return Err(too_long_word());
             }
-            let mut found = separators(&bytes[step..]);
-            while found != 0 {
-                let at = step + found.trailing_zeros() as usize;
-                found &= found - 1;
-                if at > *start {
+            glance.ends.clear();
+            for _ in (step..stop).step_by(STEP).take(STEPS) {
+                let mut found = separators(&bytes[step..]);
+                glance.ends.extend((0..found.count_ones()).map(|_| {
+                    let at = step + found.trailing_zeros() as usize;
+                    found &= found - 1;
+                    at
+                }));
+                step += STEP;
+            }
+            self.batch.vocabulary.glance(bytes, *start, glance);
+            for (&at, &id) in glance.ends.iter().zip(&glance.ids) {
+                if id != END {
+                    self.known_piece::<AS_THEY_ARE>(id, text, *start..at)?;
+                } else if at > *start {
                     self.piece::<AS_THEY_ARE>(text, *start..at)?;
                 }
                 if is_line_end(bytes[at]) && self.line_ends_sentence(&bytes[at..]) {
@@ -150,7 +172,6 @@ impl Tokenizer {
                 }
                 *start = at + 1;
             }
-            step += STEP;
         }
         if complete {
             if *start < bytes.len() {
@@ -167,13 +188,18 @@ impl Tokenizer {
         !self.options.unwrap || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn piece<const AS_THEY_ARE: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<()> {
         let size = piece.end - piece.start;
         if size > LONGEST_REMEMBERED {
             return self.splitter.split(&text[piece.clone()], &text[piece.end..], &mut self.batch).map(drop);
         }
         let id = self.batch.vocabulary.intern(Word::within(&text.as_bytes()[piece.start..], size));
+        self.known_piece::<AS_THEY_ARE>(id, text, piece)
+    }
+
+    #[inline(always)]
+    fn known_piece<const AS_THEY_ARE: bool>(&mut self, id: WordId, text: &str, piece: Range<usize>) -> Result<()> {
         match if AS_THEY_ARE { id } else { self.meanings.get(id as usize).copied().unwrap_or(UNKNOWN) } {
             word if AS_THEY_ARE || word < PLAIN_END => {
                 self.batch.push(word);

@@ -1,6 +1,8 @@
 //! The distinct strings of one batch, numbered as they come.
 
-use crate::base::{Pages, index, narrow, table_hash};
+use std::hint::select_unpredictable;
+
+use crate::base::{Pages, index, narrow, prefetch, table_hash};
 use crate::sorted::Word;
 
 /// The number of a string in a [`Vocabulary`].
@@ -25,6 +27,21 @@ const SHORT_MASKS: [u128; SHORT_BYTES + 1] = {
     }
     masks
 };
+
+/// The slot of the first `len` bytes of a block.
+#[inline(always)]
+fn short_key(block: &Slot, len: usize) -> u128 {
+    u128::from_le_bytes(*block) & SHORT_MASKS[len] | (len as u128) << 120
+}
+
+/// Some pieces that are looked up together.
+#[derive(Default)]
+pub struct Glance {
+    pub ends: Vec<usize>,
+    keys: Vec<u128>,
+    /// The id of each piece that is short and in the first place tried, and else [`END`].
+    pub ids: Vec<WordId>,
+}
 
 /// An open-addressed table whose common case is one 16-byte comparison.
 pub struct Vocabulary {
@@ -95,6 +112,30 @@ impl Vocabulary {
         self.search(word).unwrap_or_else(|(place, key)| self.insert(place, key, word.bytes()))
     }
 
+    /// Looks up the pieces of `text` that end at `glance.ends`: the first from `start`, and each other
+    /// from a byte after the one before. It goes in stages, so that many misses of the cache overlap.
+    #[inline(never)]
+    pub fn glance(&self, text: &[u8], mut start: usize, glance: &mut Glance) {
+        let (table, slots, Glance { ends, keys, ids }) = (&*self.table, &*self.slots, glance);
+        keys.resize(keys.len().max(ends.len()), 0);
+        ids.resize(keys.len(), END);
+        let ids = &mut ids[..ends.len()];
+        for ((&end, key), place) in ends.iter().zip(&mut *keys).zip(&mut *ids) {
+            let size = end - std::mem::replace(&mut start, end + 1);
+            let block = text[end - size..].first_chunk().unwrap_or(&[0; _]);
+            *key = short_key(block, select_unpredictable(size <= SHORT_BYTES, size, 0));
+            *place = narrow(index(table_hash(key) >> self.shift));
+            prefetch(table, *place as usize);
+        }
+        for place_then_id in &mut *ids {
+            *place_then_id = table[*place_then_id as usize];
+            prefetch(slots, *place_then_id as usize);
+        }
+        for (id, &key) in ids.iter_mut().zip(&*keys) {
+            *id = select_unpredictable(u128::from_le_bytes(slots[*id as usize]) == key, *id, END);
+        }
+    }
+
     /// The id of a string, if it has one.
     pub fn id_of(&self, word: &[u8]) -> Option<WordId> {
         self.search(word.into()).ok()
@@ -111,7 +152,7 @@ impl Vocabulary {
 
     #[inline(always)]
     fn search_short(&self, block: &Slot, len: usize) -> Result<WordId, (usize, u128)> {
-        let key = u128::from_le_bytes(*block) & SHORT_MASKS[len] | (len as u128) << 120;
+        let key = short_key(block, len);
         self.find(table_hash(&key), |slot| u128::from_le_bytes(*slot) == key).map_err(|place| (place, key))
     }
 

@@ -101,6 +101,42 @@ fn long_repeats_are_counted_exactly() {
 }
 
 #[test]
+fn few_words_and_counts_of_every_size_are_exact_for_each_longest_order() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut sentence = |words: u32| {
+        (0..rng.usize(1..12)).map(|_| (rng.u32(..words) >> rng.u32(..2)).to_string()).collect::<Vec<_>>().join(" ")
+            + "\n"
+    };
+    // The codes of very few words tell more than a stem's words do, and those of many tell less.
+    let mut documents = Vec::from([2, 4, 30].map(|words| (0..3000).map(|_| sentence(words)).collect::<String>()));
+    documents.push((0..400).map(|number| sentence(100_000).repeat(1 + number % 19)).collect());
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", oracle::wiki(&documents));
+    for longest in 2..=6 {
+        let count = format!("count in.txt --pretokenized -n 1-{longest}");
+        assert_same(&sandbox.run(&count).ok(), &oracle::tsv(&documents, 1..=longest), &count);
+        let counts = oracle::count(&documents, &(1..=longest), false);
+        let lines = counts.iter().map(|(ngram, (count, holders))| format!("{ngram}\t{count}\t{}\n", holders.len()));
+        assert_same(&sandbox.run(&format!("{count} --doc-freq")).ok(), &lines.collect::<String>(), &count);
+        let model = |(number, one)| {
+            oracle::tsv(one, 1..=longest).lines().map(|line| format!("d{number:03}\t{line}\n")).collect::<String>()
+        };
+        let models: String = documents.chunks(1).enumerate().map(model).collect();
+        assert_same(&sandbox.run(&format!("{count} --per-doc")).ok(), &models, &count);
+    }
+}
+
+#[test]
+fn a_large_part_takes_no_more_of_the_disk_than_its_lines() {
+    use std::os::unix::fs::MetadataExt;
+    let (sandbox, documents) = Sandbox::with_documents(1, 100, 300);
+    sandbox.run("count in.txt --pretokenized -o out --parts 1").ok();
+    let part = sandbox.path("out/part-00000.tsv").metadata().unwrap();
+    assert!(part.len() > 2 << 20 && part.blocks() * 512 < part.len() + (64 << 10), "{part:?}");
+    assert_same(&sandbox.read("out/part-00000.tsv"), &oracle::tsv(&documents, 1..=5), "the part");
+}
+
+#[test]
 fn words_of_every_size_are_counted_exactly_wherever_they_stand() {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(0));
     let words: Vec<String> = (1..=60).chain(250..=257).chain([511, 512, 9000]).map(|size| "w".repeat(size)).collect();

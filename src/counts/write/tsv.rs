@@ -1,6 +1,10 @@
 //! Blocks of lines. A compressed block is a whole gzip member or zstd frame, so that any tool reads
 //! the part as one stream.
 
+use std::hint::select_unpredictable;
+
+use wide::u8x16;
+
 use super::census::{Census, Filter, SMALL_COUNTS};
 use super::{BLOCK_BYTES, Block, ZSTD_LEVEL};
 use crate::base::{Result, index};
@@ -76,8 +80,8 @@ impl Lines {
             && let ends @ 1.. = ends_in(&blocks[0], size)
         {
             // Read before the chain is put in: a read just after that write would stall the processor.
-            let before: [u8; WIDE] = *key.first_chunk().expect("it is longer");
-            key[start..start + WIDE].copy_from_slice(&blocks[0]);
+            let (before, chain) = (load(key), load(&blocks[0]));
+            store(chain, &mut key[start..]);
             if size >= WIDE {
                 key[start..start + MAX_CHAIN_BYTES].copy_from_slice(&record[PLAIN_HEAD..][..MAX_CHAIN_BYTES]);
             }
@@ -85,16 +89,9 @@ impl Lines {
             (word_ends[depth], *known) = (start + ends.trailing_zeros() as usize + 1, depth);
             if count >= filter.min_count {
                 let lines = if start <= WIDE && size < WIDE {
-                    pen.write(start, ends, count, |line, _| {
-                        line[..WIDE].copy_from_slice(&before);
-                        line[start..start + WIDE].copy_from_slice(&blocks[0]);
-                    })
+                    pen.write_short(before, start, chain, ends, count)
                 } else {
-                    let in_block = |(block, base)| {
-                        pen.write(start + base, ends_in(block, size - base), count, |line, size| {
-                            copy_key(key, size, line)
-                        })
-                    };
+                    let in_block = |(block, base)| pen.write(key, start + base, ends_in(block, size - base), count);
                     blocks.iter().zip((0..size + 1).step_by(WIDE)).map(in_block).sum()
                 };
                 let is_usual = count < SMALL_COUNTS as u64 && depth >= filter.orders.min();
@@ -155,20 +152,62 @@ impl<'a> Pen<'a> {
         Self { text: text.first_chunk_mut().expect("room has been made"), filled, tail }
     }
 
-    /// Writes a line for each bit of `ends`, which count from `start`, until the block is full.
-    /// Returns how many. `copy` puts a key of some size in a line.
     #[inline(always)]
-    fn write(&mut self, start: usize, mut ends: u64, count: u64, copy: impl Fn(&mut [u8], usize)) -> usize {
-        let (tail, mut lines) = ((self.tail.0 + count * self.tail.1).to_le_bytes(), 0);
+    fn tail(&self, count: u64) -> [u8; 8] {
+        (self.tail.0 + count * self.tail.1).to_le_bytes()
+    }
+
+    /// Writes a line of `key` for each bit of `ends`, which count from `start`, until the block is
+    /// full. Returns how many.
+    #[inline(always)]
+    fn write(&mut self, key: &[u8], start: usize, mut ends: u64, count: u64) -> usize {
+        let (tail, mut lines) = (self.tail(count), 0);
         while ends != 0 && self.filled < BLOCK_BYTES {
             let (line, size) = (&mut self.text[self.filled..], start + ends.trailing_zeros() as usize);
-            copy(line, size);
+            copy_key(key, size, line);
             line[size..size + tail.len()].copy_from_slice(&tail);
             self.filled += size + self.tail.2;
             (lines, ends) = (lines + 1, ends & (ends - 1));
         }
         lines
     }
+
+    /// The same for a key that is the first `start` bytes of `before`, and then `chain`. Some lines
+    /// are written whether or not they are wanted, which saves a branch.
+    #[inline(always)]
+    fn write_short(&mut self, before: Wide, start: usize, chain: Wide, mut ends: u64, count: u64) -> usize {
+        const AT_ONCE: usize = 4;
+        let (tail, mut lines, start) = (self.tail(count), 0, start % 64);
+        while self.filled < BLOCK_BYTES {
+            let (room, mut filled) = (&mut self.text[self.filled..], 0);
+            for _ in 0..AT_ONCE {
+                let (line, size) = (&mut room[filled % 512..], start + ends.trailing_zeros() as usize);
+                store(before, line);
+                store(chain, &mut line[start..]);
+                line[size..size + tail.len()].copy_from_slice(&tail);
+                filled += select_unpredictable(ends != 0, size + self.tail.2, 0);
+                (lines, ends) = (lines + usize::from(ends != 0), ends & ends.wrapping_sub(1));
+            }
+            self.filled += filled;
+            if ends == 0 {
+                break;
+            }
+        }
+        lines
+    }
+}
+
+/// A block that stays in registers, where an array of bytes would not.
+type Wide = [u8x16; WIDE / 16];
+
+#[inline(always)]
+fn load(bytes: &[u8]) -> Wide {
+    std::array::from_fn(|at| bytemuck::pod_read_unaligned(&bytes[16 * at..][..16]))
+}
+
+#[inline(always)]
+fn store(wide: Wide, room: &mut [u8]) {
+    room[..WIDE].as_chunks_mut().0.iter_mut().zip(wide).for_each(|(room, part)| *room = part.to_array());
 }
 
 /// Copies whole blocks, and so more than `size` bytes.

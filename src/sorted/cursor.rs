@@ -7,7 +7,7 @@ use super::chain::spaces;
 use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD, Tag};
 use super::place::Place;
 use super::{MAX_DEPTH, MAX_WORD_BYTES, Tally, Tray, WIDE, Word};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, prefetch};
 
 /// Spare bytes after the data, so that a head or a block can be read before its end is known.
 const PADDING: usize = LONGEST_HEAD + WIDE;
@@ -156,6 +156,7 @@ impl<'a> Cursor<'a> {
             None => self.read_any()?,
         };
         let window = self.window(self.end);
+        prefetch(window, 2 * WIDE);
         let (size, end) = (usize::from(window[1]), self.end + PLAIN_HEAD + usize::from(window[1]));
         let tag = Tag::read(window[0], window[1]).filter(|_| end <= self.filled);
         self.ahead = tag.map(|tag| Ahead { tag, end, place: place_in(window, tag.is_chain(), tag.depth(), size) });

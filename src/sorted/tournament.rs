@@ -12,8 +12,6 @@ use crate::base::Result;
 struct Tree {
     highs: [u64; 2 * MOST_RUNS],
     lows: [u64; 2 * MOST_RUNS],
-    /// The nodes that the winner's key has won, from the root down.
-    won: [usize; 2 * MOST_RUNS],
 }
 
 const NODES: usize = 2 * MOST_RUNS;
@@ -43,43 +41,37 @@ impl Tree {
     /// Adds the winner's word to `tray` with the tallies of all runs that have it, moves those on,
     /// and returns the next winner.
     #[inline(never)]
-    fn add_up(&mut self, winner: Place, leaves: usize, cursors: &mut [Cursor<'_>], tray: &mut Tray) -> Result<Place> {
-        let (inner, all) = match winner.low & LONG {
-            0 => self.descend(leaves, |place| place.ties_with(winner)),
-            _ => self.descend(leaves, |place| place.ties_with(winner) && by_word(place, winner, cursors).is_eq()),
-        };
-        let size = winner.word_size().unwrap_or_else(|| cursors[winner.cursor()].word().size());
+    fn add_up(&mut self, mut head: Place, leaves: usize, cursors: &mut [Cursor<'_>], tray: &mut Tray) -> Result<Place> {
+        let size = head.word_size().unwrap_or_else(|| cursors[head.cursor()].word().size());
         let mut tally = Tally::SILENT;
-        for at in inner..all {
-            let (node, is_last) = (self.won[at % NODES], at + 1 == all);
-            let cursor = &mut cursors[node - leaves];
+        loop {
+            let (number, leaf) = (head.cursor(), leaves + head.cursor());
+            let next = match head.low & LONG {
+                0 => self.nearest(leaf, |place| place.ties_with(head)),
+                _ => self.nearest(leaf, |place| place.ties_with(head) && by_word(place, head, cursors).is_eq()),
+            };
+            let cursor = &mut cursors[number];
             tally += cursor.tally();
-            if is_last {
+            if next.is_none() {
                 cursor.add_word_to(tray, size, tally);
             }
-            self.set(node, cursor.pass_word(size)?.of_cursor(node - leaves));
+            let winner = self.replay(leaf, cursor.pass_word(size)?.of_cursor(number), cursors);
+            let Some(low) = next else { return Ok(winner) };
+            head.low = low;
         }
-        for at in (0..inner).rev() {
-            let node = self.won[at % NODES];
-            self.set(node, first(self.get(2 * node), self.get(2 * node + 1), cursors));
-        }
-        Ok(self.get(1))
     }
 
-    /// Fills `won`. Returns how many of its nodes are not leaves, and how many there are in all.
+    /// Of the subtrees beside a leaf's way to the root, finds the smallest whose winner `is_same`, and
+    /// returns that winner's `low`. From one head to the next this visits all that are the same: it
+    /// finishes a subtree before it leaves it, so a run that has moved on hides none.
     #[inline(always)]
-    fn descend(&mut self, leaves: usize, is_same: impl Fn(Place) -> bool) -> (usize, usize) {
-        let (mut seen, mut found, mut node) = (0, 1, 1);
-        self.won[0] = node;
-        while node < leaves {
-            for child in [2 * node, 2 * node + 1] {
-                self.won[found % NODES] = child;
-                found += usize::from(is_same(self.get(child)));
-            }
-            seen += 1;
-            node = self.won[seen % NODES];
+    fn nearest(&self, leaf: usize, is_same: impl Fn(Place) -> bool) -> Option<u64> {
+        let mut found = u64::MAX;
+        for level in (0..leaf.ilog2()).rev() {
+            let beside = self.get(leaf >> level ^ 1);
+            found = select_unpredictable(is_same(beside), beside.low, found);
         }
-        (seen, found)
+        (found != u64::MAX).then_some(found)
     }
 }
 
@@ -108,8 +100,9 @@ fn by_word(a: Place, b: Place, cursors: &[Cursor<'_>]) -> std::cmp::Ordering {
 /// Merges runs into `sink`, and adds up the tallies of equal keys.
 pub fn merge(mut cursors: Vec<Cursor<'_>>, sink: &mut dyn Sink) -> Result<()> {
     assert!(cursors.len() <= MOST_RUNS);
-    let (leaves, cursors) = (cursors.len(), &mut cursors[..]);
-    let mut tree = Tree { highs: [Place::NONE.high; _], lows: [Place::NONE.low; _], won: [0; _] };
+    // With all leaves on one level, each way to the root is as long, and its end is predicted.
+    let (leaves, cursors) = (cursors.len().next_power_of_two(), &mut cursors[..]);
+    let mut tree = Tree { highs: [Place::NONE.high; _], lows: [Place::NONE.low; _] };
     let (mut tray, mut winner) = (Tray::default(), Place::NONE);
     for number in 0..cursors.len() {
         winner = tree.replay(leaves + number, cursors[number].pass_record()?.of_cursor(number), cursors);

@@ -61,6 +61,9 @@ pub fn complete(stems: &mut [Stem], text: &[u32], longest: usize) {
         prefetch(text, stems.get(at + AHEAD).map_or(0, |stem| stem.position() + WORDS - 1));
         stems[at] = stems[at].completed(text, longest);
     }
+    if longest < WORDS {
+        return;
+    }
     for tied in stems.chunk_by_mut(|a, b| a.shared(*b) >= WORDS - 1).filter(|tied| tied.len() > 1) {
         tied.sort_unstable_by(|a, b| match a.shared(*b) {
             WORDS if longest > WORDS => window::compare(text, a.position(), b.position(), longest),

@@ -165,7 +165,7 @@ impl Kernel {
         }
     }
 
-    /// Gives the n-grams of one group of the batch to `sink`, in order.
+    /// Gives the n-grams of one group of the batch to `sink`, in order. It can do so only once.
     pub fn emit(&mut self, group: usize, vocabulary: &Vocabulary, sink: &mut dyn Sink) -> Result<()> {
         let starts = &self.starts[group << self.split..=(group + 1) << self.split];
         let packing = self.packing();

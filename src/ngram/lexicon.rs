@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::stem::WORD_BITS;
 use crate::base::{Pages, accumulate, narrow, prefetch, scatter};
 use crate::sorted::{Partition, Tally, WordHash};
 use crate::text::{Batch, END, Slot, Vocabulary, WordId};
@@ -99,6 +100,7 @@ impl Lexicon {
             found += usize::from(by_id[id as usize] == 0);
             by_id[id as usize] += 1;
         }
+        assert!(found < 1 << WORD_BITS, "a batch has more words than stems can number");
         self.spellings.reset(found + 1, Spelling::from(END));
         self.spellings[1..].iter_mut().zip(&*ids).for_each(|(spelling, &id)| *spelling = spell(vocabulary, id, 0));
         sort_spellings(&mut self.spellings[1..], vocabulary, 0);

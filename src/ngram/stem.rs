@@ -9,7 +9,7 @@ use crate::text::{Capacity, END};
 
 /// How many words a stem holds.
 pub const WORDS: usize = 5;
-const WORD_BITS: u32 = 20;
+pub const WORD_BITS: u32 = 20;
 /// The size of a code, and of a position.
 pub const CODE_BITS: u32 = 24;
 
@@ -40,10 +40,10 @@ impl Stem {
         (self.0 >> shift & 0xFFFF_FFFF) as u32 & ((1 << bits) - 1)
     }
 
-    /// The stem's [code](Suffix::code), less its last `ignored` bits, and below bits that mean nothing.
+    /// The stem's [code](Suffix::code), less its last `ignored` bits. Higher bits are not part of it.
     #[inline(always)]
     pub fn code(self, packing: Packing, ignored: u32) -> u64 {
-        (self.0 & u128::from(u64::MAX)) as u64 >> (packing.code_shift + ignored)
+        (self.0 << 64 >> 64) as u64 >> (packing.code_shift + ignored)
     }
 
     #[inline(always)]

@@ -25,8 +25,10 @@ impl Reserve {
     pub fn stay_ahead(&mut self, file: &File, size: u64) {
         if size >= self.0.max(LEAST_BYTES) {
             self.0 = size + size.min(MOST_BYTES);
-            // If the disk is full, a write will say so.
-            let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), size, self.0 - size);
+            // On a disk that is nearly full, other files may need the room. If it is full, a write will say so.
+            if rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), size, self.0 - size).is_err() {
+                let _ = file.set_len(size);
+            }
         }
     }
 

@@ -63,7 +63,8 @@ impl Tree {
 
     /// Of the subtrees beside a leaf's way to the root, finds the smallest whose winner `is_same`, and
     /// returns that winner's `low`. From one head to the next this visits all that are the same: it
-    /// finishes a subtree before it leaves it, so a run that has moved on hides none.
+    /// finishes a subtree before it leaves it, so a run that has moved on hides none. Nor does such a run
+    /// show the same head again.
     #[inline(always)]
     fn nearest(&self, leaf: usize, is_same: impl Fn(Place) -> bool) -> Option<u64> {
         let mut found = u64::MAX;

@@ -112,12 +112,12 @@ impl Tray {
     /// Counts never rise along a path, and are below [`PLAIN_COUNTS`](super::PLAIN_COUNTS). But any
     /// first and last words may have 0, and are then left out.
     #[inline(always)]
-    pub(crate) fn add_paths<'a, const WORDS: usize>(
+    pub(crate) fn add_paths<'a, const LENGTH: usize>(
         &mut self,
         depth: u8,
-        mut paths: impl Iterator<Item = ([&'a [u8; Word::BLOCK]; WORDS], Lanes, Lanes)>,
+        mut paths: impl Iterator<Item = ([&'a [u8; Word::BLOCK]; LENGTH], Lanes, Lanes)>,
     ) {
-        let tags = Lanes::from_fn(|at| if at < WORDS { Tag::new(true, depth + narrow::<u8>(at), 0).0 } else { 0 });
+        let tags = Lanes::from_fn(|at| if at < LENGTH { Tag::new(true, depth + narrow::<u8>(at), 0).0 } else { 0 });
         let buffer: &mut [u8; FULL_BYTES + RECORD_ROOM] = self.buffer.first_chunk_mut().expect("the tray is padded");
         let mut filled = self.filled;
         while filled < FULL_BYTES
@@ -128,7 +128,7 @@ impl Tray {
             let is_head = is_wanted & !is_once.shifted();
             let gaps = Lanes::splat(1) + (is_head & Lanes::splat(1));
             let ends = ((gaps + sizes) & is_wanted).running_sums();
-            let (starts, end) = (ends.shifted(), ends.get(WORDS - 1));
+            let (starts, end) = (ends.shifted(), ends.get(LENGTH - 1));
             let firsts = is_head.select(tags + counts, Lanes::splat(b' '));
             let seconds = is_once.select(Lanes::splat(end) - (starts + (gaps & is_wanted)), sizes);
             // Every word is written, and the next goes over one that is not wanted.

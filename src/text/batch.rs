@@ -37,7 +37,8 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// Room for what a batch takes in before it notices that it is full.
+    /// Room for what a batch takes in before it notices that it is full: the words of a few thousand
+    /// bytes, and of one long word.
     pub const SLACK: usize = 8192;
 
     /// Larger batches make fewer runs to merge, but their words fall out of the processor's cache.
@@ -56,7 +57,7 @@ impl Capacity {
     pub fn new(memory: usize, input_bytes: usize) -> Self {
         // What a token and a string cost, here and in the kernel.
         const TOKEN_BYTES: usize = 29;
-        const STRING_BYTES: usize = 100;
+        const STRING_BYTES: usize = 116;
         let tokens =
             (memory / 5 * 3 / TOKEN_BYTES).min(input_bytes.saturating_add(1 << 16)).clamp(256, Self::MOST_TOKENS);
         let strings = (memory / 3 / STRING_BYTES).clamp(256, tokens).min(Self::MOST_STRINGS);

@@ -130,15 +130,22 @@ impl Splitter {
             if !complete && text.len() < size + 2 * LOOKAHEAD {
                 return None;
             }
-            let window = &text[..text.floor_char_boundary(size)];
+            let mut window = &text[..text.floor_char_boundary(size)];
+            // Only a long word widens the window, which must not then hold many others.
+            if size > WINDOW
+                && let Some(long) = self.words.segments(window).find(|segment| segment.end >= size / 2)
+            {
+                window = &window[..window.floor_char_boundary(long.end + WINDOW)];
+            }
             if let Some(end) = window.bytes().position(is_separator) {
                 return Some(end);
             }
-            if window.len() == text.len() || size > MAX_WORD_BYTES {
-                return Some(window.len());
-            }
-            if let Some(cut) = self.word_boundary(window) {
+            let whole = (window.len() == text.len()).then_some(text.len());
+            if let Some(cut) = whole.or_else(|| self.word_boundary(window)) {
                 return Some(cut);
+            }
+            if size > MAX_WORD_BYTES {
+                return Some(window.len());
             }
             size *= 2;
         }

@@ -22,6 +22,8 @@ const UNKNOWN: Meaning = Meaning::MAX;
 
 /// The pieces of so many steps are looked up together.
 const STEPS: usize = 24;
+// A piece that is taken whole is then one that `Splitter::cut` would not cut, wherever the steps fall.
+const _: () = assert!((STEPS + 1) * STEP <= WINDOW / 2);
 
 /// A longer piece seldom comes again, so its meaning is not remembered.
 const LONGEST_REMEMBERED: usize = 64;

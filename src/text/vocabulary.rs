@@ -56,7 +56,7 @@ impl Vocabulary {
     /// An empty vocabulary with room for `capacity` strings.
     pub fn with_capacity(capacity: usize) -> Self {
         let mut vocabulary = Self {
-            table: Pages::with_capacity((capacity * 2).next_power_of_two()),
+            table: Pages::with_capacity((capacity * 3).next_power_of_two()),
             shift: u64::BITS - 10,
             slots: Pages::with_capacity(capacity),
             arena: Vec::new(),
@@ -122,6 +122,7 @@ impl Vocabulary {
         let ids = &mut ids[..ends.len()];
         for ((&end, key), place) in ends.iter().zip(&mut *keys).zip(&mut *ids) {
             let size = end - std::mem::replace(&mut start, end + 1);
+            // A long piece gets the key of `END`. One with no whole block gets zeros, which no word has.
             let block = text[end - size..].first_chunk().unwrap_or(&[0; _]);
             *key = short_key(block, select_unpredictable(size <= SHORT_BYTES, size, 0));
             *place = narrow(index(table_hash(key) >> self.shift));

@@ -127,6 +127,16 @@ fn few_words_and_counts_of_every_size_are_exact_for_each_longest_order() {
 }
 
 #[test]
+fn many_words_that_cling_to_a_very_long_one_do_not_overfill_a_batch() {
+    let sandbox = Sandbox::new();
+    let words =
+        |numbers: std::ops::Range<u32>, gap| numbers.map(|number| format!("{gap}w{number:x}")).collect::<String>();
+    sandbox.write("in.txt", words(0..990_000, " ") + " " + &"x".repeat(530_000) + &words(990_000..1_060_000, "/"));
+    let pairs = "count in.txt -n 2 --threads 1 --memory 4G | awk '$3 == 1 { once++ } END { print NR, once }'";
+    assert_eq!(sandbox.run(pairs).ok(), "1060000 1060000\n");
+}
+
+#[test]
 fn a_large_part_takes_no_more_of_the_disk_than_its_lines() {
     use std::os::unix::fs::MetadataExt;
     let (sandbox, documents) = Sandbox::with_documents(1, 100, 300);

@@ -15,7 +15,7 @@ use crate::sorted::{Key, MAX_CHAIN_BYTES, PLAIN_HEAD, Tag, Tally, Tray, WIDE, en
 const TAIL_BYTES: usize = 43;
 const GZIP_LEVEL: u32 = 2;
 
-enum Packing {
+enum Compression {
     Plain,
     Gzip,
     Zstd(zstd::bulk::Compressor<'static>),
@@ -26,17 +26,17 @@ pub struct Lines {
     text: Vec<u8>,
     filled: usize,
     doc_freq: bool,
-    packing: Packing,
+    compression: Compression,
 }
 
 impl Lines {
     pub fn new(format: Format, doc_freq: bool) -> Result<Self> {
-        let packing = match format {
-            Format::TsvGz => Packing::Gzip,
-            Format::TsvZst => Packing::Zstd(zstd::bulk::Compressor::new(ZSTD_LEVEL)?),
-            _ => Packing::Plain,
+        let compression = match format {
+            Format::TsvGz => Compression::Gzip,
+            Format::TsvZst => Compression::Zstd(zstd::bulk::Compressor::new(ZSTD_LEVEL)?),
+            _ => Compression::Plain,
         };
-        Ok(Self { text: Vec::new(), filled: 0, doc_freq, packing })
+        Ok(Self { text: Vec::new(), filled: 0, doc_freq, compression })
     }
 
     /// Adds a line, and returns whether the block is full.
@@ -118,13 +118,13 @@ impl Lines {
 
     pub fn close(&mut self, block: &mut Block) -> Result<()> {
         let text = &self.text[..std::mem::take(&mut self.filled)];
-        match &mut self.packing {
-            Packing::Plain => {
+        match &mut self.compression {
+            Compression::Plain => {
                 block.size = text.len();
                 std::mem::swap(&mut self.text, &mut block.buffer);
             }
-            Packing::Zstd(compressor) => block.set(compressor.compress(text)?),
-            Packing::Gzip => {
+            Compression::Zstd(compressor) => block.set(compressor.compress(text)?),
+            Compression::Gzip => {
                 let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(GZIP_LEVEL));
                 std::io::Write::write_all(&mut member, text)?;
                 block.set(member.finish()?);

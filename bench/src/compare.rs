@@ -10,7 +10,7 @@ use crate::case::{Case, Job, Place};
 use crate::checksum::Output;
 use crate::data::Corpus;
 use crate::figures::{Figures, Inside, Method, Outcome, Row, Usage};
-use crate::meter::measure;
+use crate::meter::{MOST_OF_MEMORY, measure};
 use crate::site::{Site, files_in};
 
 /// An emulated host's share of a core.
@@ -52,7 +52,7 @@ pub fn run(site: &Site, figures: &mut Figures) -> Result<()> {
                 };
                 let (usage, output, inside) = (Usage::default(), Output::default(), Inside::default());
                 let blank = Row { case: case.clone(), outcome: Outcome::Done, usage, output, inside, method };
-                let runs = match foreseen(figures, &blank) {
+                let runs = match foreseen(site, backend, figures, &blank) {
                     Some(_) if was_measured => continue,
                     Some(outcome) => vec![Row { outcome, ..blank }],
                     None => repeat(site, backend, tool, &corpus.data_set(case.kind, case.volume_mb)?, &blank)?,
@@ -128,8 +128,9 @@ fn chosen_backends(site: &Site, place: Place) -> Result<Vec<&'static dyn Backend
 
 /// Why a case need not be started, going by the next smaller volume. Time grows at least in step
 /// with the volume once it is far beyond any start-up.
-fn foreseen(figures: &Figures, Row { case, method, .. }: &Row) -> Option<Outcome> {
+fn foreseen(site: &Site, backend: &dyn Backend, figures: &Figures, Row { case, method, .. }: &Row) -> Option<Outcome> {
     const LONGEST_START: f64 = 20.0;
+    const LARGEST_START: u64 = 500 << 20;
     let is_smaller = |row: &&Row| {
         let Case { volume_mb, min_count, .. } = *case;
         // Writing more lines is less than half of a backend's time, but may be most of its disk.
@@ -141,8 +142,13 @@ fn foreseen(figures: &Figures, Row { case, method, .. }: &Row) -> Option<Outcome
     };
     let smaller =
         figures.rows.iter().filter(is_smaller).max_by(|a, b| a.case.volume_mb.total_cmp(&b.case.volume_mb))?;
-    let least = (smaller.usage.wall_s - LONGEST_START) * case.volume_mb / smaller.case.volume_mb;
+    let scale = case.volume_mb / smaller.case.volume_mb;
+    let least = (smaller.usage.wall_s - LONGEST_START) * scale;
+    let memory = smaller.usage.peak_bytes.saturating_sub(LARGEST_START) as f64 * scale;
     match smaller.outcome {
+        Outcome::Done if backend.needs_memory_for_all() && memory > site.memory as f64 * MOST_OF_MEMORY => {
+            Some(Outcome::ProjectedOutOfMemory)
+        }
         Outcome::Done => (least > method.cap_s && case.place == Place::Local).then_some(Outcome::ProjectedOverTheCap),
         Outcome::Failed => None,
         outcome if outcome.is_capped() => {

@@ -19,6 +19,8 @@ pub enum Outcome {
     OutOfDisk,
     /// Not started, because its time on a smaller volume, scaled up, is over the cap.
     ProjectedOverTheCap,
+    /// The same for its memory.
+    ProjectedOutOfMemory,
     /// Not started, because it did not finish on a smaller volume.
     NotRun,
 }
@@ -182,6 +184,7 @@ impl Summary<'_> {
             Outcome::OutOfMemory => Some("out of memory"),
             Outcome::OutOfDisk => Some("out of disk"),
             Outcome::ProjectedOverTheCap => Some("projected over the cap"),
+            Outcome::ProjectedOutOfMemory => Some("projected out of memory"),
             Outcome::NotRun => Some("not run"),
         }
     }

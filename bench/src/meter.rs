@@ -15,7 +15,7 @@ use crate::figures::{Outcome, Usage};
 use crate::site::Site;
 
 /// A run is stopped before the machine suffers.
-const MOST_OF_MEMORY: f64 = 0.9;
+pub const MOST_OF_MEMORY: f64 = 0.9;
 const LEAST_DISK: u64 = 256 << 20;
 
 /// All descendants of the harness, with the first that it started first.

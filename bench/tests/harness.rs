@@ -92,6 +92,23 @@ fn a_run_that_fails_or_passes_the_cap_is_shown_as_that() {
 }
 
 #[test]
+fn a_backend_that_cannot_spill_is_not_started_where_it_would_fill_the_memory() {
+    let (folder, cases) = (Folder::new(), "--backends sequential,unix --kinds B --workers 1 --repeats 1 --volumes");
+    ends(&folder.bench(&format!("{cases} 0.001")), 0, "");
+    let runs = folder.read("runs.csv");
+    let column = runs.split(',').position(|name| name == "peak_bytes").unwrap();
+    let enlarged = runs.lines().map(|line| {
+        let cells = line.split(',').enumerate();
+        let cells = cells.map(|(at, cell)| if at == column && cell != "peak_bytes" { "99999999999999" } else { cell });
+        cells.collect::<Vec<_>>().join(",") + "\n"
+    });
+    fs::write(folder.0.path().join("results/runs.csv"), enlarged.collect::<String>()).unwrap();
+    ends(&folder.bench(&format!("{cases} 0.002")), 0, "");
+    assert_eq!(folder.times_of("sequential")[1], "projected out of memory");
+    assert!(folder.times_of("unix")[1].ends_with(" †"));
+}
+
+#[test]
 fn a_case_that_is_run_again_replaces_its_rows_unless_it_is_resumed() {
     let (folder, case) = (Folder::new(), "--backends sequential --volumes 0.001 --kinds B --enough 1000 --repeats");
     for (more, rows) in [("3", 3), ("2", 2), ("5 --resume", 2)] {

@@ -62,6 +62,11 @@ pub trait Backend {
         true
     }
 
+    /// Whether it keeps all of a model in memory, however large that is.
+    fn needs_memory_for_all(&self) -> bool {
+        false
+    }
+
     fn runs_on(&self, place: Place, _options: &Options) -> bool {
         place == Place::Local
     }

@@ -28,4 +28,8 @@ impl Backend for Polars {
     fn command(&self, run: &Run<'_>) -> Result<Line> {
         Ok(args![run.tool.start, run.arguments(), run.case.workers])
     }
+
+    fn needs_memory_for_all(&self) -> bool {
+        true
+    }
 }

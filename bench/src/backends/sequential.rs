@@ -42,6 +42,10 @@ impl Backend for Sequential {
     fn is_parallel(&self) -> bool {
         false
     }
+
+    fn needs_memory_for_all(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Parser)]

@@ -26,8 +26,8 @@ pub fn introduction(page: &mut Page, summaries: &[Summary<'_>]) {
     }
     if summaries.iter().any(|summary| summary.case.min_count > 1) {
         page.add(
-            "A whole result is over ten times its input, which the disk cannot hold at the largest volumes. So where a \
-             heading has `--min-count`, every backend counts all n-grams and writes only those that occur so often.",
+            "A whole result is over ten times its input, and a peer's temporary files are more. To spare the disk, \
+             where a heading has `--min-count` every backend counts all n-grams and writes only those that occur so often.",
         );
     }
 }
@@ -86,8 +86,9 @@ pub fn write(page: &mut Page, summaries: &[Summary<'_>]) {
          - Results are compared by their number of lines and a sum of the lines' hashes. Each system has one vote, and \
          `sequential` breaks a tie.\n\
          - The cap is {} s. A run is *projected over the cap*, and not started, if a smaller volume was over it, or its \
-         time there (less 20 s for start-up) would be when scaled up. It is *not run* after a smaller volume has run \
-         out of memory or disk.",
+         time there (less 20 s for start-up) would be when scaled up. It is *projected out of memory* if it cannot \
+         spill, and its peak there (less 500 MiB) would be over nine tenths of the machine's. It is *not run* after a \
+         smaller volume has run out of memory or disk.",
         listed(&capped, |method| method.cap_s.to_string())
     ));
     let row = |cases: Vec<&Summary<'_>>| {

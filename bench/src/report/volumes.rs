@@ -79,7 +79,10 @@ pub fn write(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
         return Ok(());
     }
     page.add("## Time by volume");
-    page.add("Seconds of wall time. A † marks a result that no other system could check, because none finished it.");
+    page.add(
+        "Seconds of wall time. A † marks a result that no other system has checked, because none finished it. An empty \
+         cell was not tried.",
+    );
     overview(page, all)?;
     for series in all {
         let volumes = series.volumes();

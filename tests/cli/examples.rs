@@ -185,3 +185,12 @@ fn an_error_in_a_jobs_own_code_names_the_file_and_the_line() {
     sandbox.shell("matrix_multiply cut.mtx cut.mtx -o out").fails(1, &["cut.mtx", "3 entries"]);
     sandbox.shell("relational customers.csv --keep town -o out").fails(1, &["no column \"town\"", "\"city\""]);
 }
+
+#[test]
+fn the_library_finds_the_same_top_phrases_as_the_command() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.shell("top_phrases $ROOT/samples by-library").ok();
+    sandbox.run("count $ROOT/samples -o by-command").ok();
+    assert_eq!(printed.lines().count(), 10);
+    assert_eq!(printed, sandbox.run("top by-command -n 3 -k 10").ok());
+}

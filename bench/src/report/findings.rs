@@ -129,7 +129,8 @@ pub fn against_the_paper(page: &mut Page, all: &[Series<'_>]) {
     page.add(
         "MPI here is tallygram under `mpirun`. The paper's MPI program ran the same algorithm as its Spark and Hadoop \
          jobs, in Java. tallygram's algorithm is another, so these ratios are not those of the platforms alone. Per \
-         article, Spark, Hadoop and `sort` also do more than they must: `sequential` shows what a table for each article gives.",
+         article, Spark, Hadoop and `sort` also do more than they must: `sequential` shows what a table for each article gives. \
+         Hadoop's local job runner starts no container for a task, so small files cost it far less than they cost a cluster.",
     );
     let rows = findings.map(|(claim, kind, pair, volumes, factor)| {
         [claim.into()].into_iter().chain(finding(all, kind, pair, volumes, factor)).collect()

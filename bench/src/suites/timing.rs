@@ -71,6 +71,13 @@ impl<'a> Bench<'a> {
         self.site.tallygram(args!["count", arguments, "-o", self.site.out])
     }
 
+    /// Builds the examples, and returns their folder.
+    pub fn examples(&self) -> Result<PathBuf> {
+        let build =
+            r#"prepare_mpi_build; cd "$root"; cargo build -q --release --features mpi --examples; echo "$target""#;
+        Ok(PathBuf::from(self.site.shell(build, args![])?).join("release/examples"))
+    }
+
     /// The manifest of the last run.
     pub fn manifest(&self) -> Result<Manifest> {
         Manifest::read(&self.site.out)

@@ -44,6 +44,7 @@ fn made_up(bench: &Bench<'_>, text: &str) -> Result<Vec<(String, PathBuf)>> {
         ("one sentence, repeated (synthetic)".into(), repeated),
         ("a web server's log (synthetic)".into(), log),
         ("the yardstick as one line".into(), one_line),
+        ("the yardstick's first 20 KB".into(), bench.start(20_000)?),
         (format!("the yardstick as {files} files"), bench.files("tiny", tiny)?),
     ])
 }
@@ -62,15 +63,21 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         ">Cost",
         "Target",
         ">`mpirun`",
+        ">Library, with `top`",
         ">`--per-doc`",
         ">`--doc-freq`",
+        ">`tsv.gz`",
+        ">`tsv.zst`",
         ">`model`",
         ">Parquet",
         ">`tokenize`",
         ">`merge`",
         ">`top`",
+        ">`lookup`",
+        ">`info --verify`",
     ];
     let (launch, stored, mut usual_cost) = (mpirun(site, site.cores)?, bench.corpus.folder.join("stored-0"), None);
+    let library = bench.examples()?.join("top_phrases");
     for (name, input) in inputs {
         let count = |flags| bench.count(args![input, "--lossy", flags]);
         let time = bench.timed(&count(args![]), 5)?.median;
@@ -81,24 +88,30 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         std::fs::rename(&site.out, &stored)?;
         let others = [
             args![launch, count(args![])],
+            args![library, input, site.out],
             count(args!["--per-doc"]),
             count(args!["--doc-freq"]),
+            count(args!["--format", "tsv.gz"]),
+            count(args!["--format", "tsv.zst"]),
             count(args!["--format", "model"]),
             count(args!["--format", "parquet"]),
             site.tallygram(args!["tokenize", "--lossy", input]),
             site.tallygram(args!["merge", stored, "-o", site.out]),
             site.tallygram(args!["top", stored]),
+            site.tallygram(args!["lookup", stored, "the"]),
+            site.tallygram(args!["info", "--verify", stored]),
         ];
         let mut cells: Vec<_> = [name].into_iter().chain([sizes[0], sizes[1], time, cost].map(rounded)).collect();
         cells.push(Target::AtMost(3.0).judge(cost));
         for line in &others {
-            cells.push(rounded(bench.timed(line, 1)?.median));
+            cells.push(rounded(bench.once(line)?));
         }
         bench.row(cells);
     }
-    bench.method = "Times are seconds of wall time for ordinary text and `-n 1-5`: the median of five runs for `count`, and \
-        one run for the others, each after one that is not counted. The cost is the time of `count` for each byte of input \
+    bench.method =
+        "Times are seconds of wall time for ordinary text and `-n 1-5`: the median of five runs for `count`, after \
+        one that is not counted, and one run for the others. The cost is the time of `count` for each byte of input \
         plus output, over that on the first input."
-        .into();
+            .into();
     remove(&stored)
 }

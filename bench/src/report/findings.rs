@@ -108,8 +108,10 @@ fn finding(
     };
     let holds =
         ratios.iter().chain(bounds.iter().filter(|it| it.0 == "under").map(|it| &it.1)).all(|&ratio| ratio >= factor);
-    let times = measured.unwrap_or_else(|| format!("by the cap, {} {}", bounds[0].0, rounded(bounds[0].1)));
-    [format!("At {volumes} MB, {slow} takes {times} times as long as {fast}"), if holds { "yes" } else { "no" }.into()]
+    let basis = if measured.is_some() { "" } else { ", going by the cap" };
+    let times = measured.unwrap_or_else(|| format!("{} {}", bounds[0].0, rounded(bounds[0].1)));
+    let here = format!("At {volumes} MB, {slow} takes {times} times as long as {fast}{basis}");
+    [here, if holds { "yes" } else { "no" }.into()]
 }
 
 pub fn against_the_paper(page: &mut Page, all: &[Series<'_>]) {

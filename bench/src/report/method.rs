@@ -75,8 +75,9 @@ pub fn write(page: &mut Page, summaries: &[Summary<'_>]) {
         let facts = distinct(cases.iter().map(|summary| literal(&fact(&summary.runs[0].method))));
         facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join("; ")
     };
-    let real: Vec<_> = summaries.iter().filter(|summary| summary.case.place != Place::Emulated).collect();
-    let capped = if real.is_empty() { summaries.iter().collect() } else { real };
+    let met: Vec<_> =
+        summaries.iter().filter(|summary| summary.runs.iter().any(|run| run.outcome.is_capped())).collect();
+    let capped = if met.is_empty() { summaries.iter().collect() } else { met };
     page.add("## Method");
     page.add(format!(
         "- Every backend reads the same pre-tokenized files, from the page cache, and writes lines of text.\n\

@@ -1,7 +1,7 @@
 //! Speedup and efficiency: the paper's figures 5 and 6.
 
 use anyhow::Result;
-use plotters::style::BLACK;
+use plotters::style::RGBColor;
 
 use super::page::Page;
 use super::plot::{self, Axis, Curve};
@@ -90,7 +90,8 @@ fn plots(page: &mut Page, place: Place, points: &[&Point<'_>]) -> Result<()> {
     let x = Axis { name: label, ticks: workers, is_logarithmic: false };
     let mut draw = |what: &str, unit: &str, step: f64, ideal: [f64; 2], figure: fn(&Point<'_>) -> Option<f64>| {
         let ideal_line = vec![(1.0, ideal[0]), (most, ideal[1])];
-        let mut curves = vec![Curve { name: "ideal".into(), colour: BLACK, points: ideal_line, is_guide: true }];
+        let mut curves =
+            vec![Curve { name: "ideal".into(), colour: RGBColor(160, 160, 160), points: ideal_line, is_guide: true }];
         for of_curve in grouped(points, |point| Case { workers: 0, ..point.summary.case.clone() }) {
             let Case { backend, job, volume_mb, link, .. } = of_curve[0].summary.case;
             let detail = link.clone().unwrap_or(format!("{volume_mb} MB"));

@@ -146,7 +146,7 @@ fn curves(page: &mut Page, series: &Series<'_>, volumes: &[f64]) -> Result<()> {
         &series.title(),
         &Axis { name: &format!("Volume (MB){synthetic}"), ticks: volumes.into(), is_logarithmic: true },
         &Axis { name: "Wall time (s)", ticks, is_logarithmic: true },
-        &series.by_backend().into_iter().map(curve).collect::<Vec<_>>(),
+        &series.by_backend().into_iter().map(curve).filter(|curve| !curve.points.is_empty()).collect::<Vec<_>>(),
     )?;
     let Case { place, kind, job, orders, min_count, .. } = series.shared();
     let hosts = if *place == Place::Local { "" } else { "-hosts" };

@@ -1,10 +1,10 @@
 //! A vector on pages of its own, for the large buffers that the budget counts.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
+use memmap2::{MmapMut, UncheckedAdvice};
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -48,6 +48,16 @@ impl<T: Pod> Pages<T> {
         let mut larger = Self::with_capacity(len + len / 2);
         larger.room()[..self.len].copy_from_slice(self);
         self.map = larger.map;
+    }
+
+    /// Gives the system the huge pages that end within `range`. No item before its end may be read again
+    /// until it has been written.
+    pub fn release(&mut self, range: Range<usize>) {
+        let [start, end] = [range.start, range.end.min(self.len)].map(|at| at * size_of::<T>() / HUGE_PAGE * HUGE_PAGE);
+        if start < end {
+            // SAFETY: the pages are this vector's own, nothing borrows them, and zeros are valid items.
+            let _ = unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, end - start) };
+        }
     }
 
     /// Makes the vector `len` copies of `value`.

@@ -38,9 +38,18 @@ struct Member {
     reading: BTreeSet<TaskId>,
     /// The tasks whose records it holds.
     holding: Vec<TaskId>,
+    /// The weight of all its tasks in this pass, until it first seals its shelf.
+    unsealed: Option<u64>,
     shelf: Shelf,
     reducing: BTreeSet<Partition>,
     missed_a_source: bool,
+}
+
+impl Member {
+    fn seal(&mut self, rank: Rank) -> Command {
+        (self.shelf, self.unsealed) = (Shelf::Sealing, None);
+        Command::Tell(rank, Order::Seal)
+    }
 }
 
 pub struct Coordinator {
@@ -76,6 +85,7 @@ impl Coordinator {
             threads,
             reading: BTreeSet::new(),
             holding: Vec::new(),
+            unsealed: None,
             shelf: Shelf::Open,
             reducing: BTreeSet::new(),
             missed_a_source: false,
@@ -217,6 +227,7 @@ impl Coordinator {
         self.queue.refill(self.queue.all().filter(|task| self.exchanges || self.missing.contains(&Partition(task.0))));
         for member in self.members.values_mut() {
             member.holding.clear();
+            member.unsealed = self.exchanges.then_some(0);
             member.shelf = Shelf::Open;
         }
         self.tell_all(&Order::Pass { number: self.pass, wanted: self.wanted.iter().copied().collect() });
@@ -234,8 +245,7 @@ impl Coordinator {
         }
         if self.exchanges && self.queue.is_empty() {
             for (&rank, member) in self.members.iter_mut().filter(|(_, member)| matches!(member.shelf, Shelf::Open)) {
-                member.shelf = Shelf::Sealing;
-                self.commands.push(Command::Tell(rank, Order::Seal));
+                self.commands.push(member.seal(rank));
             }
             if self.members.values().all(|member| matches!(member.shelf, Shelf::Sealed { .. })) {
                 self.assign_partitions();
@@ -252,10 +262,18 @@ impl Coordinator {
             |queue: &Queue, member: &Member| member.reading.iter().map(|&task| queue.weight(task)).sum::<u64>();
         let in_hand: u64 = self.members.values().map(|member| weight_of(&self.queue, member)).sum();
         let fair_weight = (self.queue.waiting_weight() + in_hand).div_ceil(self.members.len() as u64);
+        let threads: usize = self.members.values().map(|member| member.threads).sum();
         let mut dealt = true;
         while std::mem::take(&mut dealt) && !self.queue.is_empty() {
             for (&rank, member) in self.members.iter_mut().filter(|(_, member)| !matches!(member.shelf, Shelf::Sealing))
             {
+                // Reading is far quicker than the counting that follows, so a rank that is a little ahead
+                // could take a whole batch too much. It gets more than its share only once it has counted that.
+                let share = self.queue.total_weight().div_ceil(threads as u64) * member.threads as u64;
+                if member.unsealed.is_some_and(|weight| weight > 0 && weight + self.queue.next_weight() / 2 > share) {
+                    self.commands.push(member.seal(rank));
+                    continue;
+                }
                 let load = Load {
                     tasks: member.reading.len(),
                     weight: weight_of(&self.queue, member),
@@ -263,6 +281,7 @@ impl Coordinator {
                 };
                 if let Some(task) = self.queue.take(rank, &load, fair_weight) {
                     member.reading.insert(task);
+                    member.unsealed = member.unsealed.map(|weight| weight + self.queue.weight(task));
                     member.shelf = Shelf::Open;
                     self.commands.push(Command::Assign(rank, task));
                     dealt = true;

@@ -110,9 +110,9 @@ impl Exchange {
     }
 
     /// Sends the requests that there is room for. A thread compresses about as fast as one merges,
-    /// so compression is asked for only while runs come slower than a waiting thread's `appetite`.
+    /// so compression is asked for only while runs come well below a waiting thread's `appetite`.
     pub fn request(&mut self, appetite: Option<f64>, context: &Context) {
-        let is_slow = self.inflow.rate().zip(appetite).is_some_and(|(rate, appetite)| rate < appetite);
+        let is_slow = self.inflow.rate().zip(appetite).is_some_and(|(rate, appetite)| rate < appetite * 2.0 / 3.0);
         for Gathering { ticket, partition, shares, .. } in &mut self.gatherings {
             for share in shares {
                 while share.requested < share.size && self.owed[share.source.0] < self.window {

@@ -12,6 +12,7 @@ pub struct Queue {
     streams: VecDeque<TaskId>,
     waiting: VecDeque<TaskId>,
     waiting_weight: u64,
+    total_weight: u64,
 }
 
 /// What a rank has in hand.
@@ -23,7 +24,8 @@ pub struct Load {
 
 impl Queue {
     pub fn new(weights: Vec<Option<u64>>) -> Self {
-        Self { weights, streams: VecDeque::new(), waiting: VecDeque::new(), waiting_weight: 0 }
+        let total_weight = weights.iter().flatten().sum();
+        Self { total_weight, weights, streams: VecDeque::new(), waiting: VecDeque::new(), waiting_weight: 0 }
     }
 
     pub fn all(&self) -> impl ExactSizeIterator<Item = TaskId> + use<> {
@@ -36,6 +38,14 @@ impl Queue {
 
     pub fn waiting_weight(&self) -> u64 {
         self.waiting_weight
+    }
+
+    pub fn total_weight(&self) -> u64 {
+        self.total_weight
+    }
+
+    pub fn next_weight(&self) -> u64 {
+        self.waiting.front().map_or(0, |&task| self.weight(task))
     }
 
     pub fn has_streams(&self) -> bool {

@@ -63,6 +63,12 @@ pub fn read_head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
+/// The head, and then the rest. A short head has met the end, which is not asked for again.
+fn from_start(head: &[u8], rest: impl Read + Send + 'static) -> Bytes {
+    let start = Cursor::new(head.to_vec());
+    if head.len() < HEAD_BYTES { Box::new(start) } else { Box::new(start.chain(rest)) }
+}
+
 /// An open file whose errors name it.
 pub struct Opened {
     /// The file itself, for those who read it by offset.
@@ -87,7 +93,7 @@ impl Opened {
     pub fn decompress(mut self) -> Result<(Vec<u8>, Bytes, bool)> {
         let head = read_head(&mut self)?;
         let input = Arc::clone(&self.input);
-        let packed = Box::new(Cursor::new(head.clone()).chain(self));
+        let packed = from_start(&head, self);
         let Some(compression) = Compression::of(&head) else {
             if input.extension().1 {
                 return Err(Error::data(format!(
@@ -99,7 +105,8 @@ impl Opened {
         };
         let mut unpacked = Unpacked { decoder: compression.decoder(packed)?, input };
         let head = read_head(&mut unpacked)?;
-        Ok((head.clone(), Box::new(Cursor::new(head).chain(unpacked)), true))
+        let bytes = from_start(&head, unpacked);
+        Ok((head, bytes, true))
     }
 }
 

@@ -92,7 +92,7 @@ impl Job for Count {
     fn reduce(&self, partition: Partition, runs: Runs<'_>, context: &Context) -> Result<Written> {
         write_part(&self.options, partition, context.target(), |writer| match self.options.scope.is_per_doc() {
             true => write_by_name(runs, writer),
-            false => runs.merge_into(writer),
+            false => runs.merge_into(writer.with_falling_counts()),
         })
     }
 

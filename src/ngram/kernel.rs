@@ -8,9 +8,9 @@
 use std::hint::select_unpredictable;
 
 use super::bucket;
-use super::lexicon::{Entry, Lexicon};
+use super::lexicon::Lexicon;
 use super::speller::Speller;
-use super::stem::{Packing, Stem, Suffix, WORDS};
+use super::stem::{Entry, Packing, Stem, Suffix, WORDS};
 use super::walk::{Stamps, Walk};
 use super::window::LANES;
 use crate::base::{Pages, Result, accumulate, narrow, prefetch};
@@ -73,7 +73,7 @@ impl Kernel {
             documents: Pages::with_capacity(tokens),
             stamps: Stamps::default(),
             tallies: vec![Tally::SILENT; MAX_DEPTH + 1],
-            tray: Tray::default(),
+            tray: Tray::new(0),
         }
     }
 
@@ -165,7 +165,7 @@ impl Kernel {
         }
     }
 
-    /// Gives the n-grams of one group of the batch to `sink`, in order. It can do so only once.
+    /// Gives the n-grams of one group of the batch to `sink`, in order. Groups must come in order, each once.
     pub fn emit(&mut self, group: usize, vocabulary: &Vocabulary, sink: &mut dyn Sink) -> Result<()> {
         let starts = &self.starts[group << self.split..=(group + 1) << self.split];
         let packing = self.packing();
@@ -177,8 +177,9 @@ impl Kernel {
                 bucket::complete(stems, &self.text, self.longest);
             }
         }
+        let own = starts[0] as usize..starts[starts.len() - 1] as usize;
         let mut walk = Walk {
-            stems: &self.stems[starts[0] as usize..starts[starts.len() - 1] as usize],
+            stems: &self.stems[own.clone()],
             text: &self.text,
             longest: self.longest,
             lexicon: &self.lexicon,
@@ -188,7 +189,10 @@ impl Kernel {
             speller: Speller { vocabulary, slots: self.lexicon.slots(), tray: &mut self.tray, sink },
             tallies: &mut self.tallies,
         };
-        walk.run()
+        walk.run()?;
+        // The records take about as much memory as the stems did, and so can take their place.
+        self.stems.release(own);
+        Ok(())
     }
 }
 

@@ -1,23 +1,9 @@
 //! The words that occur in one batch, numbered in byte order. The end of a sentence is number 0.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::stem::WORD_BITS;
+use super::stem::{Entry, WORD_BITS};
 use crate::base::{Pages, accumulate, narrow, prefetch, scatter};
 use crate::sorted::{Partition, Tally, WordHash};
 use crate::text::{Batch, END, Slot, Vocabulary, WordId};
-
-/// All that the kernel asks of a token.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Entry {
-    pub number: u32,
-    /// The codes that start with the word, which are as many as its share of the tokens.
-    pub start: u32,
-    pub width: u32,
-    /// Its [`WordHash`], where there are partitions.
-    pub hash: u32,
-}
 
 pub struct Lexicon {
     /// By id: how often the word occurs. All 0 between batches, so that the cost of a batch does not
@@ -124,6 +110,7 @@ impl Lexicon {
     /// Finds the hash, the partition and the tally of each word. `documents` has the document of
     /// each position, or is empty.
     pub fn tally_words(&mut self, batch: Batch<'_>, documents: &[u16], partitions: usize) {
+        const AHEAD: usize = 16;
         let (words, entries) = (self.slots.len(), &mut *self.entries);
         self.repeats.reset(if documents.is_empty() { 0 } else { words }, 0);
         if !documents.is_empty() {
@@ -138,9 +125,11 @@ impl Lexicon {
         self.partition_starts.clear();
         self.partition_starts.resize(partitions + 1, 0);
         self.scratch.set_len(words - 1);
-        for ((home, slot), &spelling) in self.scratch.iter_mut().zip(&self.slots[1..]).zip(&self.spellings[1..]) {
-            let hash = WordHash::of(batch.vocabulary.word_in(slot).bytes());
-            entries[id_of(spelling) as usize].hash = hash.0;
+        let (slots, spellings) = (&*self.slots, &*self.spellings);
+        for (home, number) in self.scratch.iter_mut().zip(1..) {
+            batch.vocabulary.prefetch(&slots[(number + AHEAD).min(words - 1)]);
+            let hash = WordHash::of(batch.vocabulary.word_in(&slots[number]).bytes());
+            entries[id_of(spellings[number]) as usize].hash = hash.0;
             *home = narrow(Partition::of(hash, WordHash::NONE, partitions).0);
             self.partition_starts[*home as usize] += 1;
         }

@@ -4,7 +4,6 @@ use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lexicon::Entry;
 use crate::text::{Capacity, END};
 
 /// How many words a stem holds.
@@ -90,6 +89,18 @@ impl Packing {
         let words = FIRST[longest.min(WORDS - usize::from(with_positions))];
         Self { words, code_shift: if with_positions { CODE_BITS } else { 0 } }
     }
+}
+
+/// All that the kernel asks of a token.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    pub number: u32,
+    /// The codes that start with the word, which are as many as its share of the tokens.
+    pub start: u32,
+    pub width: u32,
+    /// Its [`WordHash`](crate::sorted::WordHash), where there are partitions.
+    pub hash: u32,
 }
 
 /// The rest of a sentence from some position on. It is built from the end.

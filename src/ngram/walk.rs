@@ -10,6 +10,8 @@ use crate::text::END;
 
 /// So many stems are measured and then spelled, while their words are still in the cache.
 const STAGE: usize = 256;
+/// Beyond this size, the long words of a batch are not in the cache.
+const CACHED_BYTES: usize = 4 << 20;
 
 /// The counts of the n-grams that a stem is the first to have: a lane for each order, with 0 where
 /// it has none. Any count over `MOST` is given as that.
@@ -54,6 +56,10 @@ impl Walk<'_> {
         let mut counts = [Counts::ZERO; STAGE + MOST as usize];
         for start in (0..self.stems.len()).step_by(STAGE) {
             let left = self.stems.len() - start;
+            // The first of many equal stems has counted them all.
+            if self.longest <= WORDS && self.before(start).shared(self.stems[start + left.min(STAGE) - 1]) == WORDS {
+                continue;
+            }
             self.measure(start, &mut counts[..left.min(STAGE + MOST as usize)]);
             match self.unigrams {
                 Some(_) => self.spell::<{ WORDS - 1 }>(start, &mut counts[..left.min(STAGE)])?,
@@ -88,6 +94,10 @@ impl Walk<'_> {
         }
         if !self.documents.is_empty() {
             stems.iter().for_each(|stem| prefetch(self.documents, stem.position()));
+        }
+        let vocabulary = self.speller.vocabulary;
+        if vocabulary.long_words().len() > CACHED_BYTES {
+            stems.iter().flat_map(|stem| stem.words()).for_each(|number| vocabulary.prefetch(&slots[number as usize]));
         }
     }
 

@@ -32,6 +32,15 @@ impl<'a> WordEnds<'a> {
     pub fn of(chain: Word<'a>) -> Self {
         Self { chain, base: 0, bits: ends_in_block(chain) }
     }
+
+    /// Where the first word ends, and how many words there are.
+    #[inline(always)]
+    pub fn first_and_count(mut self) -> (usize, usize) {
+        let first = self.next().expect("a chain has a word");
+        let later =
+            (self.base + WIDE..self.chain.size() + 1).step_by(WIDE).map(|base| ends_in_block(self.chain.after(base)));
+        (first, 1 + later.chain([self.bits]).map(|bits| bits.count_ones() as usize).sum::<usize>())
+    }
 }
 
 #[inline(always)]

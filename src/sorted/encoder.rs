@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD};
-use super::{MAX_CHAIN_BYTES, Sink, Tally, Tray, Word};
+use super::{MAX_CHAIN_BYTES, Sink, Tally, Tray, WIDE, Word};
 use crate::base::{Result, narrow};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -11,7 +11,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// A [`Sink`] that writes a run.
 pub struct Encoder<W> {
     out: W,
-    buffer: Box<[u8; BUFFER_BYTES + LONGEST_HEAD + MAX_CHAIN_BYTES + Word::BLOCK]>,
+    buffer: Box<[u8; BUFFER_BYTES + LONGEST_HEAD + MAX_CHAIN_BYTES + WIDE]>,
     filled: usize,
     written: u64,
     open: Option<OpenChain>,
@@ -76,13 +76,41 @@ impl<W: Write> Encoder<W> {
         Ok(())
     }
 
+    /// Whether so many bytes of words would be stored just as they would be one word at a time.
+    #[inline(always)]
+    pub fn takes_whole(&self, size: usize) -> bool {
+        let open = self.open.map_or(0, |open| self.filled + 1 - open.start);
+        open + size <= MAX_CHAIN_BYTES
+    }
+
+    /// Adds a chain of so many `words`, as part of the one before where it can.
+    #[inline(always)]
+    pub fn push_words(&mut self, depth: usize, chain: Word<'_>, words: usize, tally: Tally) -> Result<()> {
+        let end = self.filled + 1 + chain.size();
+        if let Some(open) = &mut self.open
+            && (open.depth == depth) & (open.tally == tally) & (end - open.start <= MAX_CHAIN_BYTES)
+        {
+            open.depth += words;
+            self.buffer[open.start - 1] = narrow(end - open.start);
+            self.buffer[self.filled] = b' ';
+            chain.copy_to::<WIDE>(&mut self.buffer[self.filled + 1..]);
+            self.filled = end;
+            return Ok(());
+        }
+        self.record(Head { is_chain: true, depth, tally, size: chain.size() }, chain)?;
+        if chain.size() <= MAX_CHAIN_BYTES {
+            self.open = Some(OpenChain { start: self.filled - chain.size(), depth: depth + words, tally });
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn record(&mut self, head: Head, words: Word<'_>) -> Result<()> {
         self.open = None;
         let at = self.filled;
         let Some(tag) = head.tag().filter(|_| at < BUFFER_BYTES) else { return self.any_record(head, words) };
         (self.buffer[at], self.buffer[at + 1]) = (tag.0, narrow(head.size));
-        words.copy_to::<{ Word::BLOCK }>(&mut self.buffer[at + PLAIN_HEAD..]);
+        words.copy_to::<WIDE>(&mut self.buffer[at + PLAIN_HEAD..]);
         self.filled = at + PLAIN_HEAD + head.size;
         Ok(())
     }
@@ -124,22 +152,7 @@ impl<W: Write> Sink for Encoder<W> {
     /// The word becomes part of the chain before where it can.
     #[inline(always)]
     fn push_word(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
-        let end = self.filled + 1 + word.size();
-        if let Some(open) = &mut self.open
-            && (open.depth == depth) & (open.tally == tally) & (end - open.start <= MAX_CHAIN_BYTES)
-        {
-            open.depth += 1;
-            self.buffer[open.start - 1] = narrow(end - open.start);
-            self.buffer[self.filled] = b' ';
-            word.copy_to::<{ Word::BLOCK }>(&mut self.buffer[self.filled + 1..]);
-            self.filled = end;
-            return Ok(());
-        }
-        self.record(Head { is_chain: true, depth, tally, size: word.size() }, word)?;
-        if word.size() <= MAX_CHAIN_BYTES {
-            self.open = Some(OpenChain { start: self.filled - word.size(), depth: depth + 1, tally });
-        }
-        Ok(())
+        self.push_words(depth, word, 1, tally)
     }
 
     fn push_tray(&mut self, tray: &Tray) -> Result<()> {

@@ -24,9 +24,10 @@ const SIZE_FOLLOWS: u8 = 255;
 /// The count of a plain record is below this.
 pub const PLAIN_COUNTS: u8 = COUNT_FOLLOWS;
 
-/// The bytes before the words of a plain record, and the most before those of any.
+/// The bytes before the words of a plain record.
 pub const PLAIN_HEAD: usize = 2;
-pub(super) const LONGEST_HEAD: usize = PLAIN_HEAD + 4 * 10;
+/// The most before those of any.
+pub const LONGEST_HEAD: usize = PLAIN_HEAD + 4 * 10;
 
 /// The first byte of a plain record.
 #[derive(Clone, Copy)]

@@ -23,7 +23,7 @@ mod tray;
 pub use chain::{MAX_CHAIN_BYTES, WIDE, WordEnds, ends_in};
 pub use cursor::Cursor;
 pub use encoder::Encoder;
-pub use head::{PLAIN_COUNTS, PLAIN_HEAD, Tag};
+pub use head::{LONGEST_HEAD, PLAIN_COUNTS, PLAIN_HEAD, Tag};
 pub use key::Key;
 pub use merge::{Stream, merge_runs};
 pub use partition::{MAX_PARTITIONS, Partition, WordHash};

@@ -160,6 +160,12 @@ pub trait Sink {
         Ok(())
     }
 
+    /// A merge may leave out each record with a count from 1 to this. A key then cannot be continued,
+    /// so this is only for runs in which no key has a higher count than a prefix that is not silent.
+    fn negligible(&self) -> u64 {
+        0
+    }
+
     /// Takes all records of a tray.
     fn push_tray(&mut self, tray: &Tray) -> Result<()> {
         let mut at = 0;

@@ -104,7 +104,7 @@ pub fn merge(mut cursors: Vec<Cursor<'_>>, sink: &mut dyn Sink) -> Result<()> {
     // With all leaves on one level, each way to the root is as long, and its end is predicted.
     let (leaves, cursors) = (cursors.len().next_power_of_two(), &mut cursors[..]);
     let mut tree = Tree { highs: [Place::NONE.high; _], lows: [Place::NONE.low; _] };
-    let (mut tray, mut winner) = (Tray::default(), Place::NONE);
+    let (mut tray, mut winner) = (Tray::new(sink.negligible()), Place::NONE);
     for number in 0..cursors.len() {
         winner = tree.replay(leaves + number, cursors[number].pass_record()?.of_cursor(number), cursors);
     }

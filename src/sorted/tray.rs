@@ -1,6 +1,8 @@
 //! Some records, encoded. The kernel and the merge fill a tray, and a sink empties it, each in a
 //! small loop of its own.
 
+use std::hint::select_unpredictable;
+
 use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD, Tag};
 use super::{MAX_CHAIN_BYTES, Sink, Tally, WIDE, Word};
 use crate::base::{Lanes, Result, narrow};
@@ -17,15 +19,20 @@ pub struct Tray {
     buffer: Vec<u8>,
     filled: usize,
     longest_word: usize,
-}
-
-impl Default for Tray {
-    fn default() -> Self {
-        Self { buffer: vec![0; FULL_BYTES + 3 * RECORD_ROOM], filled: 0, longest_word: MAX_CHAIN_BYTES }
-    }
+    negligible: u64,
 }
 
 impl Tray {
+    /// An empty tray. [`Tray::add`] leaves out records with a count from 1 to `negligible`.
+    pub fn new(negligible: u64) -> Self {
+        Self { buffer: vec![0; FULL_BYTES + 3 * RECORD_ROOM], filled: 0, longest_word: MAX_CHAIN_BYTES, negligible }
+    }
+
+    #[inline(always)]
+    fn keeps(&self, count: u64) -> bool {
+        count.wrapping_sub(1) >= self.negligible
+    }
+
     /// The records.
     #[inline(always)]
     pub fn records(&self) -> &[u8] {
@@ -77,7 +84,7 @@ impl Tray {
         let room = self.room();
         (room[0], room[1]) = (tag.0, size);
         Word::within(padded, size.into()).copy_to::<WIDE>(&mut room[PLAIN_HEAD..]);
-        self.filled += PLAIN_HEAD + usize::from(size);
+        self.filled += select_unpredictable(self.keeps(tag.count()), PLAIN_HEAD + usize::from(size), 0);
     }
 
     /// Adds a record: a chain, or else one word of any bytes.
@@ -86,7 +93,8 @@ impl Tray {
         let head = Head { is_chain, depth, tally, size: words.size() };
         match head.tag() {
             Some(tag) => self.add_plain(tag, words.padded(), narrow(words.size())),
-            None => self.add_any(head, words.bytes()),
+            None if self.keeps(tally.count) => self.add_any(head, words.bytes()),
+            None => {}
         }
     }
 

@@ -17,9 +17,9 @@ pub const WINDOW: usize = 4096;
 /// How a piece bears on its sentence.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
-    /// It holds no terminator.
+    /// It ends no sentence, wherever it stands.
     None,
-    /// It ends its sentence before a space and a capital letter, and holds no other terminator.
+    /// It ends its sentence before a space and a capital letter, and ends none before that.
     Plain,
     /// It depends on what follows.
     Depends,
@@ -71,13 +71,17 @@ impl Splitter {
             let gap = &piece[word.end..next.as_ref().map_or(piece.len(), |next| next.start)];
             if gap.contains(is_terminator) {
                 let before = &piece[word.clone()];
-                let plain = ending == Ending::None && next.is_none() && self.is_plain(before, gap);
-                ending = if plain { Ending::Plain } else { Ending::Depends };
                 if self.context.is_empty() {
                     self.context.extend([piece, self.visible(following)]);
                 }
-                if self.sentences.ends_between(before, &self.context[word.end..], gap.len()) {
+                let ends = self.sentences.ends_between(before, &self.context[word.end..], gap.len());
+                if ends {
                     batch.end_sentence()?;
+                }
+                // The rules look no further than the next letter, so in a file's name the piece alone decides.
+                if ends || !piece[word.end + gap.len()..].contains(char::is_alphabetic) {
+                    let plain = ending == Ending::None && next.is_none() && self.is_plain(before, gap);
+                    ending = if plain { Ending::Plain } else { Ending::Depends };
                 }
             }
             if let Some(next) = next {

@@ -143,6 +143,36 @@ fn the_fast_paths_agree_with_the_segmenters_on_whole_text() {
 }
 
 #[test]
+fn every_short_piece_of_ascii_is_split_as_the_segmenter_splits_it() {
+    let (words, mut found) = (words::Words::new(), Vec::new());
+    let marks = (' '..='~').filter(char::is_ascii_punctuation).map(String::from);
+    let atoms: Vec<String> = marks.chain(["", "a", "7"].map(String::from)).collect();
+    for (a, b, c) in atoms
+        .iter()
+        .flat_map(|a| atoms.iter().map(move |b| (a, b)))
+        .flat_map(|(a, b)| atoms.iter().map(move |c| (a, b, c)))
+    {
+        for piece in [format!("{a}{b}{c}"), format!("x{a}{b}{c}y"), format!("1{a}{b}{c}2")] {
+            words.split(&piece, &mut found);
+            let expected =
+                words.segments(&piece).filter(|word| piece[word.clone()].contains(words::is_letter_or_digit));
+            assert_eq!(found, Vec::from_iter(expected), "{piece}");
+        }
+    }
+}
+
+#[test]
+fn a_piece_that_is_remembered_means_what_it_would_alone() {
+    let atoms = ["a", "B", "The", "No", "Mr", "7", ".", ".", "!", "/", "-", "\"", ")"];
+    for seed in 0..3000 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let piece = random_text(&mut rng, &atoms, 7);
+        let lines = [(); 4].map(|()| format!("x {piece} {}\n", random_text(&mut rng, &atoms, 3)));
+        assert_eq!(split(&lines.concat()), lines.each_ref().map(|line| split(line)).join(" "), "{lines:?}");
+    }
+}
+
+#[test]
 fn cuts_in_the_text_and_between_batches_change_nothing() {
     let long = ["音乐，我们。".repeat(400), "x".repeat(5000), "a,".repeat(3000), "-".repeat(5000)];
     let mut atoms = [" ", " ", "\n", "\r\n", "dog", "Mr. ", "U.S. ", "The ", ". ", "12 ", "é", "!", "\""].repeat(60);

@@ -101,6 +101,12 @@ impl Vocabulary {
         self.arena[start as usize..][..len as usize].into()
     }
 
+    /// Starts loading the string of a slot.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: &Slot) {
+        prefetch(self.word_in(slot).bytes(), 0);
+    }
+
     /// The slot of each id.
     pub fn slots(&self) -> &[Slot] {
         &self.slots

@@ -56,9 +56,21 @@ impl Words {
     /// Fills `words` with the segments of `text` that hold a letter or a digit.
     pub fn split(&self, text: &str, words: &mut Vec<Range<usize>>) {
         words.clear();
-        match lone_word(text) {
-            Some(word) => words.push(word),
-            None => words.extend(self.segments(text).filter(|word| text[word.clone()].contains(is_letter_or_digit))),
+        // The segmenter is slow, so a path or a line of code is first cut where it would always cut.
+        let (is_ascii, mut start) = (text.is_ascii(), 0);
+        for end in (0..if is_ascii { text.len() } else { 0 })
+            .filter(|&at| stands_alone(text.as_bytes()[at]))
+            .chain([text.len()])
+        {
+            let (part, shift) = (&text[start..end], |word: Range<usize>| start + word.start..start + word.end);
+            match lone_word(part) {
+                Some(word) => words.push(shift(word)),
+                None if part.is_empty() => {}
+                None => words.extend(
+                    self.segments(part).filter(|word| part[word.clone()].contains(is_letter_or_digit)).map(shift),
+                ),
+            }
+            start = end + 1;
         }
     }
 
@@ -69,16 +81,22 @@ impl Words {
     }
 }
 
+/// Whether a byte of ASCII text is a segment of its own, whatever stands beside it.
+fn stands_alone(byte: u8) -> bool {
+    byte.is_ascii_punctuation() && !matches!(byte, b'_' | b'\'' | b'.' | b',' | b':' | b';')
+}
+
 /// Most pieces are letters and digits between punctuation, and need no segmenter.
 fn lone_word(text: &str) -> Option<Range<usize>> {
     let punctuation = |c: char| c.is_ascii_punctuation() && c != '_' && c != '\'';
     let rest = text.trim_start_matches(punctuation);
     let word = rest.trim_end_matches(punctuation);
     let joins = |c: char| match c.is_ascii() {
-        true => c.is_ascii_alphanumeric(),
+        true => c.is_ascii_alphanumeric() || c == '_',
         // Past the alphabets of Europe and Asia's south and west come scripts that have dictionaries.
         false => c < '\u{E00}' && matches!(CLASSES.get(c), WordBreak::ALetter | WordBreak::Extend),
     };
     let start = text.len() - rest.len();
-    (word.starts_with(is_letter_or_digit) && word.chars().all(joins)).then_some(start..start + word.len())
+    (word.trim_start_matches('_').starts_with(is_letter_or_digit) && word.chars().all(joins))
+        .then_some(start..start + word.len())
 }

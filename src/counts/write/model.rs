@@ -2,7 +2,7 @@
 
 use super::{BLOCK_BYTES, Block, ZSTD_LEVEL};
 use crate::base::Result;
-use crate::sorted::{Encoder, Key, Tally};
+use crate::sorted::{Encoder, Key, LONGEST_HEAD, Tally, Word};
 
 /// The first bytes of a part.
 pub const MAGIC: &[u8] = b"tallygram model 1\n";
@@ -23,6 +23,17 @@ impl ModelBlock {
     pub fn add(&mut self, key: &mut Key, tally: Tally) -> Result<bool> {
         key.send(tally, &mut self.encoder)?;
         Ok(self.encoder.size() - self.start >= BLOCK_BYTES as u64)
+    }
+
+    /// Adds all `words` of a chain in one step, unless that might fill the block or give other bytes.
+    /// Returns whether it did.
+    #[inline(always)]
+    pub fn add_chain(&mut self, depth: usize, chain: Word<'_>, words: usize, tally: Tally) -> Result<bool> {
+        let fits = self.encoder.size() - self.start + ((LONGEST_HEAD + chain.size()) as u64) < BLOCK_BYTES as u64;
+        if !(fits && self.encoder.takes_whole(chain.size())) {
+            return Ok(false);
+        }
+        self.encoder.push_words(depth, chain, words, tally).map(|()| true)
     }
 
     pub fn close(&mut self, block: &mut Block) -> Result<()> {

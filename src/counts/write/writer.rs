@@ -1,11 +1,11 @@
 //! The sink that filters records, counts them by order, and makes blocks of them.
 
-use super::census::{Census, Filter};
+use super::census::{Census, Filter, SMALL_COUNTS};
 use super::model::ModelBlock;
 use super::parquet::RowGroup;
 use super::tsv::Lines;
 use super::{Block, Blocks, PartWriter};
-use crate::base::{Result, Totals};
+use crate::base::{Result, Totals, index};
 use crate::counts::{CountOptions, Format, Scope};
 use crate::output::{OrderStats, Target, Written};
 use crate::sorted::{Key, Partition, Sink, Tally, Tray, Word, WordEnds};
@@ -26,6 +26,7 @@ enum Layout {
 /// A [`Sink`] that writes a result's format.
 pub struct Writer<'a> {
     filter: Filter,
+    negligible: u64,
     census: Census,
     scope: Scope,
     key: Key,
@@ -44,6 +45,7 @@ impl<'a> Writer<'a> {
         };
         Ok(Self {
             filter: Filter { orders: options.orders, min_count: options.min_count.max(1) },
+            negligible: 0,
             census: Census::default(),
             scope: options.scope,
             key: Key::default(),
@@ -53,10 +55,40 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// Promises that no n-gram has a higher count than its start, as in all counts of one text. A merge
+    /// can then drop the rare ones early.
+    pub fn with_falling_counts(&mut self) -> &mut Self {
+        self.negligible = self.filter.min_count - 1;
+        self
+    }
+
     /// Hands on the last block, and returns what was written of each order.
     pub fn finish(mut self) -> Result<Vec<OrderStats>> {
         self.close_block()?;
         Ok(self.census.orders())
+    }
+
+    /// A model stores chains as they are, so most need not be taken apart. The chain has been put in the
+    /// key at `start`. Returns whether it was added.
+    #[inline(always)]
+    fn add_whole_chain(&mut self, depth: usize, chain: Word<'_>, start: usize, tally: Tally) -> Result<bool> {
+        let Layout::Model(model) = &mut self.layout else { return Ok(false) };
+        let (first_end, words) = WordEnds::of(chain).first_and_count();
+        let (Filter { orders, min_count }, last) = (self.filter, depth + words - 1);
+        let is_usual =
+            (min_count..SMALL_COUNTS as u64).contains(&tally.count) && depth >= orders.min() && last <= orders.max();
+        if !(is_usual
+            && self.block.rows > 0
+            && self.key.sent() + 1 == depth
+            && model.add_chain(depth, chain, words, tally)?)
+        {
+            return Ok(false);
+        }
+        self.key.enter(depth, start + first_end);
+        self.key.set_sent(last);
+        self.census.add_small(depth..last + 1, index(tally.count));
+        self.block.rows += words as u64;
+        Ok(true)
     }
 
     #[inline(never)]
@@ -87,6 +119,9 @@ impl Sink for Writer<'_> {
     fn push_chain(&mut self, depth: usize, chain: Word<'_>, tally: Tally) -> Result<()> {
         let start = self.key.put_chain(depth, chain);
         let tally = if self.scope == Scope::DocFreq { tally } else { Tally::of(tally.count) };
+        if self.add_whole_chain(depth, chain, start, tally)? {
+            return Ok(());
+        }
         for (end, order) in WordEnds::of(chain).zip(depth..) {
             self.key.enter(order, start + end);
             if tally.count < self.filter.min_count {
@@ -110,6 +145,10 @@ impl Sink for Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    fn negligible(&self) -> u64 {
+        self.negligible
     }
 
     fn push_tray(&mut self, tray: &Tray) -> Result<()> {

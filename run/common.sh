@@ -11,6 +11,9 @@ die() {
     exit 1
 }
 
+# Prints the comment at the top of the script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
 has() { command -v "$1" >/dev/null 2>&1; }
 
 # install 'DEBIAN PACKAGES' 'FEDORA PACKAGES' 'HOMEBREW PACKAGES'

@@ -53,7 +53,7 @@ impl Count {
         };
         let (format, min_count) = (self.output.format, self.output.min_count.max(1));
         let options = CountOptions { orders: self.orders, min_count, scope, format, text: self.text.options()?, read };
-        let setup = Setup { inputs, destination: self.output.destination(), resources: self.resources.into() };
+        let setup = Setup { inputs, destination: self.output.destination()?, resources: self.resources.into() };
         if let Some(manifest) = tallygram::count(world, &options, &setup)? {
             screen.summary(&manifest, &setup.destination);
         }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use tallygram::program::FolderFlags;
 use tallygram::text::read_abbreviations;
 use tallygram::{BadInput, Counts, Destination, Error, Format, InputFormat, Inputs, ReadOptions, Result, TextOptions};
@@ -137,8 +137,18 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
-    pub fn destination(&self) -> Destination {
-        self.folder.destination(self.output.clone())
+    pub fn destination(&self) -> Result<Destination> {
+        let (destination, format) = (self.folder.destination(self.output.clone()), self.format.name());
+        let Some(folder) = destination.path() else {
+            let is_garbled = matches!(self.format, Format::TsvGz | Format::TsvZst) && std::io::stdout().is_terminal();
+            let refusal = || Error::usage(format!("a terminal cannot show {format}. Send it to a file, or add -o DIR"));
+            return if is_garbled { Err(refusal()) } else { Ok(destination) };
+        };
+        let is_named = |name: &&str| *name != format && folder.to_string_lossy().ends_with(&format!(".{name}"));
+        if let Some(named) = Format::value_variants().iter().map(|format| format.name()).find(is_named) {
+            log::warn!("{} will be a folder of {format}. For {named}, add --format {named}", folder.display());
+        }
+        Ok(destination)
     }
 }
 

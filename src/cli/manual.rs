@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::{Args, Command};
+use clap::{Arg, Args, Command, ValueHint};
+use clap_mangen::roff::{Roff, roman};
 use tallygram::{Error, Result};
 
 /// Print a script that completes tallygram's arguments in a shell
@@ -20,7 +21,13 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, mut command: Command) -> Result<()> {
+    pub fn run(self, command: Command) -> Result<()> {
+        // Without a hint, a shell offers file names for numbers too.
+        let hinted = |flag: Arg| match flag.get_action().takes_values() && flag.get_value_hint() == ValueHint::Unknown {
+            true => flag.value_hint(ValueHint::Other),
+            false => flag,
+        };
+        let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(hinted));
         // The library panics if it cannot write, and a closed pipe is no error.
         let (name, mut script) = (command.get_name().to_owned(), Vec::new());
         clap_complete::generate(self.shell, &mut command, name, &mut script);
@@ -41,8 +48,24 @@ pub struct Man {
 
 impl Man {
     pub fn run(self, command: Command) -> Result<()> {
+        let mut command = command.disable_help_subcommand(true);
+        command.build();
+        let mut commands = command.get_subcommands().chain([&command]);
         let written =
-            std::fs::create_dir_all(&self.folder).and_then(|()| clap_mangen::generate_to(command, &self.folder));
+            std::fs::create_dir_all(&self.folder).and_then(|()| commands.try_for_each(|command| self.write(command)));
         written.map_err(|cause| Error::io("write in", &self.folder, &cause))
+    }
+
+    /// The library would fill the lines of the examples as prose.
+    fn write(&self, command: &Command) -> std::io::Result<()> {
+        let page = clap_mangen::Man::new(command.clone().after_help(None));
+        let (mut text, mut examples) = (Vec::new(), Roff::new());
+        examples.control("SH", ["EXAMPLES"]).control("nf", []);
+        for line in command.get_after_help().map(ToString::to_string).unwrap_or_default().lines().skip(1) {
+            examples.text([roman(line.trim_start())]);
+        }
+        page.render(&mut text)?;
+        examples.control("fi", []).to_writer(&mut text)?;
+        std::fs::write(self.folder.join(page.get_filename()), text)
     }
 }

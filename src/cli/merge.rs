@@ -49,7 +49,7 @@ impl Merge {
         };
         let setup = Setup {
             inputs: Inputs::new(self.results),
-            destination: self.output.destination(),
+            destination: self.output.destination()?,
             resources: self.resources.into(),
         };
         if let Some(manifest) = tallygram::merge(world, &options, &setup)? {

@@ -29,7 +29,8 @@ pub struct Document<'a> {
 
 enum Label<'a> {
     File,
-    OpeningLine(&'a str),
+    /// The line, and the attribute that was chosen as the name.
+    OpeningLine(&'a str, Option<&'a str>),
     /// An id if there is one, and the record's number if it is not its line's.
     Record(Option<&'a str>, Option<u64>),
 }
@@ -40,7 +41,7 @@ impl Document<'_> {
         let path = self.origin.file.name();
         let (given, number) = match self.label {
             Label::File => return Ok(path.into()),
-            Label::OpeningLine(line) => (wiki::title(line).map(|title| title.into_bytes().into()), None),
+            Label::OpeningLine(line, chosen) => (wiki::name(line, chosen).map(|name| name.into_bytes().into()), None),
             Label::Record(id, number) => (id.map(|id| id.as_bytes().into()), number),
         };
         if let Some(name) = given.filter(|name: &Cow<'_, [u8]>| !name.is_empty()) {
@@ -53,7 +54,7 @@ impl Document<'_> {
     /// Its `<doc …>` line, if it came with one.
     pub fn opening_line(&self) -> Option<&str> {
         match self.label {
-            Label::OpeningLine(line) => line.find("<doc ").map(|at| &line[at..]),
+            Label::OpeningLine(line, _) => line.find("<doc ").map(|at| &line[at..]),
             _ => None,
         }
     }
@@ -146,7 +147,10 @@ impl Chunk {
         self.blocks.iter().filter(is_text_file).try_for_each(|block| {
             let bytes = &self.bytes[block.range.clone()];
             simdutf8::compat::from_utf8(bytes).map(drop).map_err(|bad| {
-                block.origin.locate(block.line + count_line_ends(&bytes[..bad.valid_up_to()]), undecodable(options))
+                block.origin.locate(
+                    block.line + count_line_ends(&bytes[..bad.valid_up_to()]),
+                    undecodable(options, InputFormat::Text),
+                )
             })
         })
     }
@@ -190,11 +194,12 @@ impl Chunk {
     }
 }
 
-fn undecodable(options: &ReadOptions) -> Error {
+fn undecodable(options: &ReadOptions, format: InputFormat) -> Error {
+    let or_escape = if format == InputFormat::Jsonl { ", or are an escape for half a character" } else { "" };
     let encoding = options.encoding.as_deref().unwrap_or("UTF-8 (or the encoding that a byte order mark names)");
     Error::data(format!(
-        "these bytes are not {encoding}, or are an escape for half a character. Name the file's encoding with --encoding (such as windows-1252), \
-         replace such bytes with --lossy, or leave out what holds them with --skip-bad"
+        "these bytes are not {encoding}{or_escape}. Convert the file with iconv or, if all files have one encoding, name it with \
+         --encoding (such as windows-1252). Or replace such bytes with --lossy, or leave out what holds them with --skip-bad"
     ))
 }
 
@@ -248,7 +253,7 @@ impl<D: Documents> Parser<'_, D> {
                     "{place}: these bytes do not decode, and --skip-bad cannot take back the start of a stream. Use --lossy or --encoding"
                 )))
             }
-            _ => self.bad_record(undecodable(self.options).at(place)).map(|()| None),
+            _ => self.bad_record(undecodable(self.options, self.origin.format).at(place)).map(|()| None),
         }
     }
 
@@ -299,7 +304,9 @@ impl<D: Documents> Parser<'_, D> {
                 let mut at = 0;
                 for (tag, opens) in wiki::tag_lines(text.as_bytes(), starts_line || start > 0) {
                     match opens {
-                        true => self.begin(line, Label::OpeningLine(&text[tag.clone()]))?,
+                        true => {
+                            self.begin(line, Label::OpeningLine(&text[tag.clone()], self.options.id_field.as_deref()))?
+                        }
                         false => self.text(line, &text, at..tag.start, true)?,
                     }
                     at = tag.end;

@@ -40,16 +40,16 @@ pub fn tag_lines(bytes: &[u8], starts_line: bool) -> impl Iterator<Item = (Range
     })
 }
 
-/// The title in an opening line, or else its id.
-pub fn title(line: &str) -> Option<String> {
-    let attribute = |name: &str| Some(line.split_once(name)?.1);
-    let id = || Some(attribute(" id=\"")?.split_once('"')?.0);
+/// The `chosen` attribute of an opening line if it has that, or else its title, or else its id.
+pub fn name(line: &str, chosen: Option<&str>) -> Option<String> {
+    let from = |name: &str| Some(line.split_once(&format!(" {name}=\""))?.1);
+    let attribute = |name: &str| Some(from(name)?.split_once('"')?.0);
     // Some versions leave the quotation marks in a title as they are, and it is the last attribute.
-    let title = attribute(" title=\"").and_then(|rest| {
+    let title = from("title").and_then(|rest| {
         let next_attribute = rest.find("=\"").and_then(|at| rest[..at].rfind("\" "));
         Some(&rest[..next_attribute.or(rest.rfind('"'))?])
     });
-    title.or_else(id).map(unescape)
+    chosen.filter(|&name| name != "title").and_then(attribute).or(title).or_else(|| attribute("id")).map(unescape)
 }
 
 fn unescape(mut text: &str) -> String {

@@ -116,7 +116,7 @@ pub enum Format {
     /// Columns ngram, n and count, for data frames and SQL
     #[serde(rename = "parquet")]
     Parquet,
-    /// The smallest and fastest, which tallygram alone reads
+    /// The smallest, and the fastest for the full model. tallygram alone reads it
     #[serde(rename = "model")]
     Model,
 }

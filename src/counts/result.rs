@@ -69,9 +69,10 @@ impl Counts {
         }
         match found.len() {
             0 => {
-                return Err(
-                    self.error(format!("no document is named {as_given:?}. `tallygram info --docs` lists the names"))
-                );
+                return Err(self.error(format!(
+                    "no document is named {as_given:?}. `tallygram info {} --docs` lists the names",
+                    self.folder.display()
+                )));
             }
             1 => self.spans = found,
             count => {

@@ -60,7 +60,7 @@ impl Counts {
     pub fn top(&self, k: usize, orders: Orders, ranking: Ranking) -> Result<Vec<Entry>> {
         let orders = self.counted(orders)?;
         if ranking == Ranking::Documents && self.options().scope != Scope::DocFreq {
-            return Err(self.error("it has no document frequencies. Count with --doc-freq"));
+            return Err(self.error("it has no document frequencies. Count the corpus with --doc-freq"));
         }
         let spans = if k == 0 { &[] } else { &self.spans[..] };
         in_parallel(spans, |span| span.blocks().map(drop))?;

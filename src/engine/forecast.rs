@@ -1,11 +1,9 @@
 //! How far a job is, and whether its runs and its result will fit on their disks.
 
-use std::path::Path;
-
 use super::coordinator::Coordinator;
 use super::message::Status;
 use crate::base::{ByteSize, Error, Result, index};
-use crate::output::free_space;
+use crate::output::Folder;
 use crate::transport::Rank;
 
 /// A smaller result is written before anyone could use a forecast.
@@ -131,13 +129,13 @@ impl Forecast {
     }
 
     /// Says how large the result will be once that is known, and fails if it will not fit.
-    pub fn check_result(&mut self, coordinator: &Coordinator, folder: &Path, ways_to_shrink: &str) -> Result<()> {
+    pub fn check_result(&mut self, coordinator: &Coordinator, folder: &Folder, ways_to_shrink: &str) -> Result<()> {
         let Progress { phase, done, total: Some(total), .. } = self.progress(coordinator) else { return Ok(()) };
         let in_pass = self.written() - self.written_before;
         if self.exchanges && phase == Phase::Reading {
             return Ok(());
         }
-        let room = *self.room.get_or_insert_with(|| free_space(folder).unwrap_or(u64::MAX / 2));
+        let room = *self.room.get_or_insert_with(|| folder.room());
         if in_pass == 0 || done < (total / 25).max(1) {
             return Ok(());
         }
@@ -161,7 +159,7 @@ impl Forecast {
         Err(Error::data(format!(
             "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
             ByteSize(size),
-            folder.display(),
+            folder.path().display(),
             ByteSize(before + room)
         )))
     }

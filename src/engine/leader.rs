@@ -181,7 +181,7 @@ impl<'a, J: Job> Leader<'a, J> {
             log::info!("resuming: {resumed_parts} of {partitions} parts are already written");
         }
         let threads = self.start_workers(&plan, &hellos, token, partitions)?;
-        self.folder.as_mut().map_or(Ok(()), |folder| folder.begin(&identity))?;
+        self.folder.as_mut().map_or(Ok(()), Folder::begin)?;
         let ranks = threads.into_iter().map(|(rank, threads)| (rank, hellos[&rank].host.clone(), threads));
         let queue = Queue::new(plan.tasks.ids().map(|task| plan.tasks.weight(task)).collect());
         let missing = (0..partitions).map(Partition).filter(|partition| !self.parts.contains_key(partition)).collect();
@@ -246,7 +246,7 @@ impl<'a, J: Job> Leader<'a, J> {
             }
             forecast.follow(coordinator);
             if let Some(folder) = &self.folder {
-                forecast.check_result(coordinator, folder.path(), self.job.ways_to_shrink())?;
+                forecast.check_result(coordinator, folder, self.job.ways_to_shrink())?;
             }
             if shown.elapsed() >= TICK {
                 shown = Instant::now();

@@ -11,7 +11,7 @@ use super::link::{Mail, Post};
 use super::message::{Hello, Message, Order, Report, Start, Status};
 use super::world::{Ending, Interrupt};
 use super::{Budget, Context, Job, Setup, machine};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{ByteSize, Error, ErrorKind, Result};
 use crate::output::{RankReport, Target};
 use crate::sorted::Pool;
 use crate::transport::Rank;
@@ -188,7 +188,12 @@ impl<J: Job> Worker<J> {
             pool.create_file()?;
         }
         let budget = Budget::new(resources, start.neighbours.len(), start.on_cores, self.post.size == 1);
-        log::debug!("{} on {}: {budget:?}, spilling to {}", self.post.rank, self.hello.host, pool.folder().display());
+        let (rank, host, memory) = (self.post.rank, &self.hello.host, ByteSize(budget.total as u64));
+        log::debug!(
+            "{rank} on {host}: {} thread(s), {memory} of memory, spill files in {}",
+            budget.threads,
+            pool.folder().display()
+        );
         let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, &pool);
         target.check()?;
         let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;

@@ -1,7 +1,7 @@
 //! The files of a job, in a stable order, each once.
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::io::Read;
 use std::os::fd::AsFd;
@@ -9,11 +9,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
-use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::open::COMPRESSED_EXTENSIONS;
+use super::InputFile;
+use super::file::metadata;
+use super::globs::Globs;
 use crate::base::{Error, Result, in_parallel};
 
 /// So many files of a folder are looked at together, on all cores.
@@ -32,94 +32,6 @@ pub struct Inputs {
     pub exclude: Vec<String>,
 }
 
-/// One file of the input.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct InputFile {
-    path: OsString,
-    /// Where in the path the part below the input folder starts.
-    name_start: usize,
-    /// The size in bytes. A stream (standard input, a pipe) has none: it is read once, by rank 0.
-    pub size: Option<u64>,
-    /// When the file last changed, in seconds and nanoseconds.
-    pub modified: (i64, i64),
-}
-
-impl InputFile {
-    fn new(path: PathBuf, name_start: usize, metadata: Option<&Metadata>) -> Self {
-        let regular = metadata.filter(|metadata| metadata.is_file());
-        let modified = regular.map_or((0, 0), |metadata| (metadata.mtime(), metadata.mtime_nsec()));
-        Self { path: path.into(), name_start, size: regular.map(Metadata::len), modified }
-    }
-
-    /// The file at `path`, or standard input for `-`.
-    pub fn at(path: &Path) -> Result<Self> {
-        let metadata = (path != Path::new("-")).then(|| metadata(path)).transpose()?;
-        Ok(Self::new(path.into(), 0, metadata.as_ref()))
-    }
-
-    /// The path to open.
-    pub fn path(&self) -> &Path {
-        self.path.as_ref()
-    }
-
-    /// Whether this is standard input.
-    pub fn is_stdin(&self) -> bool {
-        self.path == "-"
-    }
-
-    /// The path below the input folder, or the whole path of a file that was named itself.
-    pub fn name(&self) -> &[u8] {
-        &self.path.as_bytes()[self.name_start..]
-    }
-
-    /// The last extension in lower case, not counting one that names a compression, and whether
-    /// there is such a one.
-    pub fn extension(&self) -> (String, bool) {
-        let of = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        match of(self.path()) {
-            last if COMPRESSED_EXTENSIONS.contains(&&*last) => (of(&self.path().with_extension("")), true),
-            last => (last, false),
-        }
-    }
-
-    /// A guess at how many bytes of text each byte of the file holds.
-    pub fn expansion(&self) -> u64 {
-        match self.extension() {
-            (_, true) => 3,
-            (extension, _) if extension == "parquet" => 2,
-            _ => 1,
-        }
-    }
-
-    /// Tells the system that the start of the file will soon be read.
-    pub fn announce(&self) {
-        #[cfg(target_os = "linux")]
-        if let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path())) {
-            let _ = rustix::fs::fadvise(file, 0, std::num::NonZeroU64::new(128 << 10), rustix::fs::Advice::WillNeed);
-        }
-    }
-
-    /// Fails unless this host sees the file as rank 0 saw it.
-    pub fn check(&self, metadata: std::io::Result<Metadata>) -> Result<()> {
-        let size = metadata.map_err(|cause| Error::io("read", self.path(), &cause))?.len();
-        match self.size {
-            Some(listed) if listed != size => Err(Error::new(
-                crate::ErrorKind::Host,
-                format!(
-                    "{self} has {size} bytes, but had {listed} when rank 0 listed it. Count files that are not being written, and are the same on every host"
-                ),
-            )),
-            _ => Ok(()),
-        }
-    }
-}
-
-impl std::fmt::Display for InputFile {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.is_stdin() { f.write_str("standard input") } else { self.path().display().fmt(f) }
-    }
-}
-
 impl Inputs {
     /// These files and folders, with nothing filtered out.
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
@@ -131,8 +43,8 @@ impl Inputs {
     pub fn list(&self, output: Option<&Path>, holds_result: fn(&Path) -> bool) -> Result<Vec<InputFile>> {
         let stdout = std::io::stdout().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
         let mut walk = Walk {
-            include: globs(&self.include)?,
-            exclude: globs(&self.exclude)?,
+            include: Globs::new(&self.include)?,
+            exclude: Globs::new(&self.exclude)?,
             seen: HashSet::new(),
             output: stdout.ok().filter(Metadata::is_file),
             excluded_any: false,
@@ -148,26 +60,21 @@ impl Inputs {
                 walk.add(&path).map_err(|error| error.at(format_args!("{}:{line}", list.display())))?;
             }
         }
-        if walk.files.is_empty() && !self.include.is_empty() {
-            log::warn!("no file matches --include {}", self.include.join(", "));
+        match (&walk.files[..], &self.include[..]) {
+            ([], []) => log::warn!("the input has no files"),
+            ([], globs) => {
+                let globs = globs.join(", ");
+                return Err(Error::usage(format!(
+                    "no file matches --include {globs}. Write a glob in quotes, such as '*.txt'"
+                )));
+            }
+            _ => {}
         }
         if !walk.excluded_any && !self.exclude.is_empty() {
             log::warn!("nothing in a folder matches --exclude {}", self.exclude.join(", "));
         }
         Ok(walk.files)
     }
-}
-
-fn metadata(path: &Path) -> Result<Metadata> {
-    path.metadata().map_err(|cause| Error::data(Error::io("read", path, &cause)))
-}
-
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        set.add(Glob::new(pattern.trim_start_matches("./").trim_end_matches('/')).map_err(Error::usage)?);
-    }
-    set.build().map_err(Error::usage)
 }
 
 /// The paths in a list, with their line numbers. NULs separate them if there are any.
@@ -191,8 +98,8 @@ fn read_list(list: &Path) -> Result<Vec<(usize, PathBuf)>> {
 }
 
 struct Walk {
-    include: GlobSet,
-    exclude: GlobSet,
+    include: Globs,
+    exclude: Globs,
     /// The device and inode of each file so far. Hard links are files of their own, so where there
     /// are any, the real path counts too.
     seen: HashSet<(u64, u64, Option<PathBuf>)>,
@@ -235,6 +142,11 @@ impl Walk {
                 "the input {} is in the output folder. Choose another folder for the output",
                 path.display()
             )));
+        } else if metadata.is_dir() && (self.holds_result)(path) {
+            let path = path.display();
+            return Err(Error::usage(format!(
+                "the input {path} is a result, and not text. If it is to be the output, write -o {path}"
+            )));
         } else if metadata.is_dir() {
             self.add_folder(path)?;
         } else if self.is_output(&metadata) {
@@ -273,7 +185,7 @@ impl Walk {
                 }
             } else if entry.file_type().is_file()
                 && !self.passes_over(path, name_start)
-                && (self.include.is_empty() || matches(&self.include, path, name_start))
+                && (self.include.is_empty() || self.include.matches(path, name_start))
             {
                 found.push(entry.into_path());
                 if found.len() == FILES_AT_ONCE {
@@ -297,17 +209,8 @@ impl Walk {
     }
 
     fn passes_over(&mut self, path: &Path, name_start: usize) -> bool {
-        let excluded = matches(&self.exclude, path, name_start);
+        let excluded = self.exclude.matches(path, name_start);
         self.excluded_any |= excluded;
         excluded || path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."))
     }
-}
-
-/// Whether a glob matches the path, its part below the input folder, or its last name.
-fn matches(globs: &GlobSet, path: &Path, name_start: usize) -> bool {
-    let below = OsStr::from_bytes(&path.as_os_str().as_bytes()[name_start..]);
-    !globs.is_empty()
-        && (globs.is_match(below)
-            || globs.is_match(path.strip_prefix(".").unwrap_or(path))
-            || path.file_name().is_some_and(|name| globs.is_match(name)))
 }

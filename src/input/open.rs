@@ -9,8 +9,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::InputFile;
 use crate::base::{Error, Result};
 
-pub(super) const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "bz2", "xz"];
-
 /// How much of a file is looked at to tell what it is.
 const HEAD_BYTES: usize = 4096;
 

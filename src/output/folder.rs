@@ -12,8 +12,10 @@ use std::path::{Path, PathBuf};
 use super::files::{TEMPORARY, draft_path, drafts_folder, files_of_part_folder, remove_temporary};
 use super::journal::{JOURNAL, Journal};
 use super::lock::{LOCK, Lock};
-use super::{Identity, MANIFEST, Manifest, Part, PartFolder, Written};
+use super::{Identity, MANIFEST, Manifest, Part, PartFolder, Written, free_space};
 use crate::base::{Error, Result, in_parallel};
+
+const OLD_MANIFEST: &str = "replaced.json";
 
 /// Whether a job has written, or is writing, to this folder.
 pub fn is_result_folder(folder: &Path) -> bool {
@@ -29,10 +31,13 @@ pub struct Folder {
     lock: Option<Lock>,
     /// `None` until the folder is known to be ours to write, and once the manifest is written.
     journal: Option<Journal>,
-    resumable: bool,
+
     parts: Vec<Written>,
     /// The parts that are in the way.
     stale: Vec<Written>,
+    identity: Identity,
+    /// The stale parts are a whole result, whose manifest lies among the drafts.
+    set_aside: bool,
 }
 
 impl Folder {
@@ -47,16 +52,17 @@ impl Folder {
             )));
         }
         fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
-        let resumable = identity.can_be_resumed();
+
         let mut folder = Self {
             path: path.to_owned(),
             token,
             created,
             lock: None,
             journal: None,
-            resumable,
             parts: Vec::new(),
             stale: Vec::new(),
+            identity: identity.clone(),
+            set_aside: false,
         };
         folder.lock = Some(Lock::take(path)?);
         (folder.parts, folder.stale) = folder.examine(identity, overwrite)?;
@@ -83,7 +89,8 @@ impl Folder {
         let no_job = Identity::new(&serde_json::Value::Null, 0, &[]);
         let mut folder = Self::claim(path, &no_job, true, 0)?;
         folder.created = true;
-        folder.begin(&no_job)
+        folder.begin()?;
+        folder.clear_the_way().map_err(|cause| folder.failure(&cause))
     }
 
     /// The parts to keep and the parts to remove, if the job may write here.
@@ -164,25 +171,44 @@ impl Folder {
         }
     }
 
-    /// Removes what is in the way, and starts the journal.
-    pub fn begin(&mut self, identity: &Identity) -> Result<()> {
-        let temporary = self.temporary(0, JOURNAL);
-        let begin = || {
-            if !self.stale.is_empty() {
-                let stale = self.stale.iter().map(|written| Written::stale(written.part.clone()));
-                Journal::create(
-                    &self.path,
-                    &temporary,
-                    identity,
-                    &Vec::from_iter(self.parts.iter().cloned().chain(stale)),
-                )?;
-                remove(&self.path.join(MANIFEST))?;
-                self.stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
+    /// Starts the journal. A result that is to be replaced is only set aside, so that it can come back
+    /// if the job fails before it has a part.
+    pub fn begin(&mut self) -> Result<()> {
+        let mut begin = || {
+            self.start_journal()?;
+            match fs::rename(self.path.join(MANIFEST), self.temporary(0, OLD_MANIFEST)) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.clear_the_way(),
+                renamed => renamed.map(|()| self.set_aside = true),
             }
-            Journal::create(&self.path, &temporary, identity, &self.parts)
         };
-        self.journal = Some(begin().map_err(|cause| Error::io("write in", &self.path, &cause))?);
+        begin().map_err(|cause| self.failure(&cause))
+    }
+
+    fn start_journal(&mut self) -> io::Result<()> {
+        let stale = self.stale.iter().map(|written| Written::stale(written.part.clone()));
+        let listed = Vec::from_iter(self.parts.iter().cloned().chain(stale));
+        self.journal = Some(Journal::create(&self.path, &self.temporary(0, JOURNAL), &self.identity, &listed)?);
         Ok(())
+    }
+
+    fn clear_the_way(&mut self) -> io::Result<()> {
+        self.set_aside = false;
+        if !self.stale.is_empty() {
+            self.stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
+            self.stale.clear();
+            self.start_journal()?;
+        }
+        Ok(())
+    }
+
+    fn failure(&self, cause: &io::Error) -> Error {
+        Error::io("write in", &self.path, cause)
+    }
+
+    /// The bytes that new parts may take.
+    pub fn room(&self) -> u64 {
+        let stale = self.stale.iter().map(|written| written.part.file.bytes).sum::<u64>();
+        free_space(&self.path).map_or(u64::MAX / 2, |free| free + stale)
     }
 
     /// The folder's path.
@@ -201,6 +227,7 @@ impl Folder {
 
     /// Takes a part that `rank` has written into the result.
     pub fn commit(&mut self, rank: usize, written: &Written) -> Result<()> {
+        self.clear_the_way().map_err(|cause| self.failure(&cause))?;
         let journal = self.journal.as_mut().expect("the folder is claimed");
         let committed = journal.add(written).and_then(|()| {
             self.parts.push(written.clone());
@@ -209,7 +236,7 @@ impl Folder {
                 .files()
                 .try_for_each(|file| fs::rename(self.temporary(rank, &file.name), self.path.join(&file.name)))
         });
-        committed.map_err(|cause| Error::io("write in", &self.path, &cause))
+        committed.map_err(|cause| self.failure(&cause))
     }
 
     /// Writes the manifest, which makes the result complete.
@@ -217,7 +244,7 @@ impl Folder {
         let temporary = self.temporary(0, MANIFEST);
         let written =
             fs::write(&temporary, manifest.to_json()).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
-        written.map_err(|cause| Error::io("write in", &self.path, &cause))?;
+        written.map_err(|cause| self.failure(&cause))?;
         self.journal = None;
         let _ = remove(&self.path.join(JOURNAL));
         Ok(())
@@ -250,17 +277,24 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
+        if self.set_aside && fs::rename(self.temporary(0, OLD_MANIFEST), self.path.join(MANIFEST)).is_ok() {
+            log::info!("{} still holds the earlier result", self.path.display());
+            self.stale.clear();
+        }
         if self.lock.is_some() {
             self.remove_temporaries();
         }
         let unfinished = self.journal.take().is_some();
-        if unfinished && self.resumable && !self.parts.is_empty() {
+        if unfinished && self.identity.can_be_resumed() && !self.parts.is_empty() {
             log::info!(
                 "{} finished part(s) stay in {}, and the same command goes on from them",
                 self.parts.len(),
                 self.path.display()
             );
-        } else if unfinished && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok()) {
+        } else if unfinished
+            && self.stale.is_empty()
+            && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok())
+        {
             let _ = remove(&self.path.join(JOURNAL));
         }
         self.lock = None;

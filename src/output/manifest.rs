@@ -139,6 +139,8 @@ impl Manifest {
         let bytes = std::fs::read(&path).map_err(|cause| {
             Error::data(if folder.join(JOURNAL).exists() {
                 format!("{shown} is not complete: it has no {MANIFEST}. Run the command that started it again to finish it")
+            } else if folder.is_file() {
+                format!("{shown} is a file, and a result is a folder. To make one of a counts file: tallygram merge {shown} -o DIR")
             } else if folder.exists() && !path.exists() {
                 format!("{shown} is not a complete result: it has no {MANIFEST}. Name a folder that `tallygram count -o` wrote")
             } else {

@@ -27,7 +27,7 @@ pub struct MessageFlags {
 #[command(next_help_heading = "Output", about = None, long_about = None)]
 pub struct FolderFlags {
     /// How many parts to write [default: from 1 to 256, by the size of the input]
-    #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
+    #[arg(long, value_name = "P",  value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
     parts: Option<usize>,
     /// Replace the result in DIR. Files of others stay
     #[arg(long)]
@@ -40,7 +40,12 @@ impl FolderFlags {
         let existing = if self.overwrite { Existing::Replace } else { Existing::Refuse };
         match folder.filter(|path| path.as_os_str() != "-") {
             Some(path) => Destination::Folder { path, existing, parts: self.parts },
-            None => Destination::Stdout,
+            None => {
+                if self.overwrite || self.parts.is_some() {
+                    log::warn!("--parts and --overwrite do nothing without -o DIR");
+                }
+                Destination::Stdout
+            }
         }
     }
 }
@@ -49,7 +54,7 @@ impl FolderFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Resources", about = None, long_about = None)]
 pub struct ResourceFlags {
-    /// The budget of each process, such as 512M [default: the ranks on a host share half of its memory]
+    /// The budget of each process, such as 512M [default: the ranks on a host share half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<u64>,
     /// The threads of each process [default: the ranks on a host share its cores]

@@ -48,7 +48,6 @@ impl Screen {
         let started = Instant::now();
         env_logger::Builder::new()
             .filter_level(level)
-            .filter_module("globset", LevelFilter::Off)
             .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
             .format(move |out, record| match record.level() {
                 Level::Warn => writeln!(out, "warning: {}", record.args()),

@@ -115,7 +115,9 @@ pub fn read_abbreviations(path: &Path) -> Result<Vec<String>> {
     }
     let text = super::words::NFC.normalize(&text);
     let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
-    let words = lines.flat_map(str::split_whitespace).map(|word| word.trim_end_matches('.'));
+    let words = lines
+        .flat_map(|line| line.split(|c: char| c.is_whitespace() || c == ','))
+        .map(|word| word.trim_end_matches('.'));
     let words: std::collections::BTreeSet<_> = words.filter(|word| !word.is_empty()).collect();
     Ok(words.into_iter().map(str::to_owned).collect())
 }

@@ -66,6 +66,16 @@ fn names_stay_text_and_two_documents_with_one_name_stay_two() {
 }
 
 #[test]
+fn another_attribute_of_an_article_can_be_its_name() {
+    let article = "<doc id=\"12\" url=\"u\" title=\"A \"B\"\">\nword\n</doc>\n";
+    for (flag, name) in
+        [("", "A \"B\""), ("--id-field title", "A \"B\""), ("--id-field id", "12"), ("--id-field url", "u")]
+    {
+        assert_eq!(Sandbox::new().pipe(article, &format!("count --per-doc {flag}")).ok(), format!("{name}\tword\t1\n"));
+    }
+}
+
+#[test]
 fn one_file_each_stays_inside_the_result_and_shares_no_file() {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", HOSTILE);

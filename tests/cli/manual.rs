@@ -13,9 +13,11 @@ fn bash_completes_a_flag_of_count() {
 fn each_subcommand_has_a_man_page_with_its_flags() {
     let sandbox = Sandbox::new();
     sandbox.run("man share/man1").ok();
-    for (page, text) in
-        [("tallygram", "Exit status"), ("tallygram-count", r"\-\-per\-doc"), ("tallygram-top", "Examples")]
-    {
+    for (page, text) in [
+        ("tallygram", "Exit status"),
+        ("tallygram-count", r"\-\-per\-doc"),
+        ("tallygram-top", r"tallygram top counts \-n 3"),
+    ] {
         assert!(sandbox.read(format!("share/man1/{page}.1")).contains(text), "{page}");
     }
     sandbox.write("file", "");

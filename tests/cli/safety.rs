@@ -23,9 +23,10 @@ fn wrong_usage_exits_with_2() {
 }
 
 #[test]
-fn no_input_on_a_terminal_is_wrong_usage() {
+fn a_terminal_gives_no_input_unasked_and_gets_no_compressed_output() {
     let Ok(_) = std::fs::File::open("/dev/ptmx") else { return eprintln!("skipped: there are no terminals here") };
     Sandbox::new().run("count < /dev/ptmx").fails(2, &["there is no input"]);
+    Sandbox::new().pipe("a", "count --format tsv.gz > /dev/ptmx").fails(2, &["a terminal cannot show"]);
 }
 
 #[test]
@@ -73,6 +74,16 @@ fn a_folder_is_never_written_over_unasked_and_only_our_files_are_removed() {
     sandbox
         .pipe("out/part-00000.model", "count --files-from - -o out --overwrite")
         .fails(2, &["is in the output folder"]);
+    sandbox.write("news.csv", "body\nsome text\n");
+    let before = sandbox.names("out");
+    for scope in ["", "--per-doc"] {
+        sandbox
+            .run(&format!("count news.csv {scope} -o out --overwrite"))
+            .fails(1, &["--text-field", "still holds the earlier result"]);
+    }
+    sandbox.run("count . --include .txt -o out --overwrite").fails(2, &["no file matches"]);
+    sandbox.run("count in.txt out").fails(2, &["is a result", "-o out"]);
+    assert_eq!(sandbox.names("out"), before);
     sandbox.run("info out --verify").ok();
     sandbox.run("count in.txt -o out --overwrite").ok();
     assert_eq!(sandbox.names("out"), ["_manifest.json", "_part-00000.index", "notes.txt", "part-00000.tsv"]);
@@ -116,6 +127,19 @@ fn two_jobs_cannot_share_a_folder_and_a_killed_job_blocks_none() {
 }
 
 #[test]
+fn a_job_that_is_killed_while_it_replaces_a_result_leaves_no_manifest_and_blocks_none() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a", "count - -o out --parts 3").ok();
+    let mut job = sandbox.start("exec tallygram count - -o out --overwrite");
+    sandbox.shell("timeout 60 sh -c 'while test -e out/_manifest.json; do sleep 0.01; done'").ok();
+    job.child.kill().unwrap();
+    job.finish();
+    sandbox.run("info out").fails(1, &["is not complete"]);
+    sandbox.pipe("b", "count - -o out --parts 1 --overwrite").ok();
+    assert_eq!(sandbox.names("out"), ["_manifest.json", "_part-00000.index", "part-00000.tsv"]);
+}
+
+#[test]
 fn ctrl_c_stops_a_job_that_waits_for_input() {
     let sandbox = Sandbox::new();
     let mut job = sandbox.start("exec tallygram count - -o out -v");
@@ -144,4 +168,7 @@ fn the_summary_goes_to_standard_error_unless_it_is_silenced() {
     let ran = sandbox.pipe("A b. A c.", "count -n 1");
     assert!(ran.err.starts_with("1 document, 2 sentences, 4 words\n3 distinct n-grams, 12 bytes, "), "{}", ran.err);
     assert_eq!(sandbox.pipe("A b. A c.", "count -n 1 -q").err, "");
+    assert!(sandbox.pipe("a", "count --parts 2").err.contains("nothing without -o"));
+    assert!(sandbox.pipe("a", "count -o out.parquet").err.contains("add --format parquet"));
+    assert!(sandbox.shell("mkdir none; tallygram count none").err.contains("the input has no files"));
 }

@@ -59,6 +59,8 @@ fn a_sum_that_would_be_wrong_is_refused() {
         sandbox.run("merge other plain").fails(1, &["would be wrong", reason]);
     }
     assert_eq!(sandbox.run("merge plain other -n 2-3").ok(), "a b\t2\n");
+    let twice = sandbox.run("merge plain ./plain/ -n 2");
+    assert!(twice.err.contains("named again") && twice.out == "a b\t2\n", "{}", twice.err);
     sandbox.run("merge plain -o plain --overwrite").fails(2, &["is in the output folder"]);
     sandbox.run("merge plain --min-count 2 -o pruned && tallygram merge pruned plain").fails(1, &["pruned"]);
 }

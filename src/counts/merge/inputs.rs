@@ -1,5 +1,6 @@
 //! The inputs of a merge, and whether their sum would be right.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::MergeOptions;
@@ -33,7 +34,11 @@ pub struct Merged {
 impl Merged {
     pub fn open(paths: &[PathBuf], asked: &MergeOptions) -> Result<Self> {
         let (mut results, mut sources, mut files) = (Vec::new(), Vec::new(), Vec::new());
+        let mut named = BTreeSet::new();
         for path in paths {
+            if !named.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                log::warn!("{} is named again, so its counts are added again", path.display());
+            }
             if path.is_dir() {
                 let counts = Counts::open(path)?;
                 results.push(if let Some(name) = &asked.document { counts.document(name)? } else { counts });

@@ -1,0 +1,31 @@
+//! The globs of `--include` and `--exclude`.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use crate::base::{Error, Result};
+
+pub struct Globs(Vec<String>);
+
+impl Globs {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        let glob = |pattern: &String| match fast_glob::validate(pattern) {
+            Ok(()) => Ok(pattern.trim_start_matches("./").trim_end_matches('/').to_owned()),
+            Err(cause) => Err(Error::usage(format!("{pattern} is not a glob: {cause}"))),
+        };
+        patterns.iter().map(glob).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a glob matches the path, its part below the input folder, or its last name.
+    pub fn matches(&self, path: &Path, name_start: usize) -> bool {
+        self.0.iter().any(|glob| {
+            let whole = path.strip_prefix(".").unwrap_or(path).as_os_str().as_bytes();
+            let (below, name) = (&path.as_os_str().as_bytes()[name_start..], path.file_name().unwrap_or_default());
+            [whole, below, name.as_bytes()].iter().any(|text| fast_glob::glob_match(glob, text))
+        })
+    }
+}

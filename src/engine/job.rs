@@ -6,7 +6,7 @@ use super::{Context, Lease, Resources};
 use crate::base::{Result, Totals};
 use crate::input::{InputFile, Inputs, Task, Tasks};
 use crate::output::Written;
-use crate::sorted::{Cursor, Partition, Run, Sink, Stream, merge_runs};
+use crate::sorted::{Cursor, Partition, Run, Sink, Stream, merge_runs, relayed};
 
 /// A map-reduce job. Every rank has its own copy, made from the same options.
 ///
@@ -128,6 +128,10 @@ pub struct Runs<'a> {
 impl Runs<'_> {
     /// Merges the runs into `sink`.
     pub fn merge_into(self, sink: &mut impl Sink) -> Result<()> {
+        // With few partitions, as when the result is printed, threads are free to merge while others write.
+        if 2 * self.context.partitions() <= self.context.budget().threads {
+            return relayed(sink, |relay| self.merge_with(Vec::new(), relay));
+        }
         self.merge_with(Vec::new(), sink)
     }
 
@@ -138,7 +142,7 @@ impl Runs<'_> {
     }
 
     /// Merges the runs and some more into `sink`.
-    pub fn merge_with(self, streams: Vec<Stream<'_>>, sink: &mut impl Sink) -> Result<()> {
+    pub fn merge_with(self, streams: Vec<Stream<'_>>, sink: &mut dyn Sink) -> Result<()> {
         let Self { mut runs, context } = self;
         runs.iter_mut().for_each(|run| run.count_reads_in(&context.merged));
         merge_runs(runs, streams, context.budget().reduce, &context.exchange_space, sink)

@@ -14,6 +14,7 @@ const FULL_BYTES: usize = 8 << 10;
 pub const RECORD_ROOM: usize = PLAIN_HEAD + 256 + 2 * WIDE;
 
 /// Whole records of a run.
+#[derive(Clone)]
 pub struct Tray {
     /// Always padded beyond `filled`.
     buffer: Vec<u8>,

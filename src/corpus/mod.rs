@@ -5,24 +5,29 @@
 
 mod chunk;
 mod decode;
+mod document;
 mod form;
 mod json;
 mod lines;
 mod name;
+mod open;
 mod options;
 mod origin;
 mod parquet;
+mod parse;
 mod place;
 mod source;
 mod table;
 mod turn;
 mod wiki;
 
-pub use chunk::{Chunk, Document, Documents};
+pub use chunk::{Chunk, Rest};
+pub use document::{Document, Documents};
 pub use name::escape_name;
+pub use open::Corpus;
 pub use options::{BadInput, InputFormat, ReadOptions, find_column};
 pub use place::Place;
-pub use source::{Corpus, Rest, Source};
+pub use source::Source;
 pub use table::CELL_END;
 pub use wiki::{CLOSING_LINE, opening_line};
 

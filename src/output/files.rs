@@ -2,16 +2,15 @@
 //! accepts the part, so a rank that was given up for dead cannot touch the result.
 
 use std::fs::{self, File};
-use std::hash::Hasher;
-use std::io::{self, Read, Write};
+
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
-
+use super::checksum::{FileSum, Sum};
+use super::numbered;
 use super::reserve::Reserve;
 use crate::base::{Error, Result};
 use crate::sorted::Pool;
@@ -20,100 +19,6 @@ pub(super) const TEMPORARY: &str = "_tmp-";
 
 /// Writes of this size, at multiples of it, let the system cache a file in large pages.
 const WRITE_BYTES: usize = 256 << 10;
-
-/// An XXH3-64, shown as `xxhsum -H3` shows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Checksum(pub u64);
-
-impl Checksum {
-    /// The checksum of `bytes`.
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(XxHash3_64::oneshot(bytes))
-    }
-}
-
-impl From<Checksum> for String {
-    fn from(checksum: Checksum) -> Self {
-        format!("{:016x}", checksum.0)
-    }
-}
-
-impl TryFrom<String> for Checksum {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u64::from_str_radix(&text, 16).map(Self)
-    }
-}
-
-/// A file of a result. For a folder of files it covers their bytes, in the order of their names.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileSum {
-    /// The name in the result folder.
-    pub name: String,
-    /// The size.
-    pub bytes: u64,
-    /// The checksum.
-    pub checksum: Checksum,
-}
-
-impl FileSum {
-    pub(super) fn has_our_name(&self) -> bool {
-        self.name.trim_start_matches('_').starts_with("part-") && !self.name.contains('/')
-    }
-
-    /// The error for a file that is not as it was written.
-    pub fn damaged(&self, folder: &Path) -> Error {
-        let path = folder.join(&self.name);
-        Error::data(format!("{} is damaged: it is not as it was written. Restore it, or count again", path.display()))
-    }
-
-    /// Reads the file in `folder`, and fails unless it is as it was written.
-    pub fn verify(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(&self.name);
-        let (mut sum, mut buffer) = (Sum::default(), vec![0; WRITE_BYTES]);
-        let mut read = || {
-            for path in if path.is_dir() { files_of_part_folder(&path)? } else { vec![path.clone()] } {
-                let mut file = File::open(path)?;
-                while let size @ 1.. = file.read(&mut buffer)? {
-                    sum.add(&buffer[..size]);
-                }
-            }
-            Ok(())
-        };
-        read().map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
-        if sum.finish(self.name.clone()) == *self { Ok(()) } else { Err(self.damaged(folder)) }
-    }
-}
-
-/// The files that we wrote in a part that is a folder, in order.
-pub(super) fn files_of_part_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        files.extend(PartFolder::number_of(&entry.file_name()).map(|number| (number, entry.path())));
-    }
-    files.sort();
-    Ok(files.into_iter().map(|(_, path)| path).collect())
-}
-
-#[derive(Default)]
-struct Sum {
-    hasher: XxHash3_64,
-    bytes: u64,
-}
-
-impl Sum {
-    fn add(&mut self, bytes: &[u8]) {
-        self.hasher.write(bytes);
-        self.bytes += bytes.len() as u64;
-    }
-
-    fn finish(&self, name: String) -> FileSum {
-        FileSum { name, bytes: self.bytes, checksum: Checksum(self.hasher.finish()) }
-    }
-}
 
 /// Where one rank writes its parts: in the result folder, or to standard output.
 #[derive(Clone)]
@@ -294,25 +199,10 @@ pub struct PartFolder {
 }
 
 impl PartFolder {
-    /// The name of the file with this number, for a document of any name.
-    pub fn file_name(number: u64, label: &str, extension: &str) -> String {
-        let is_safe = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        let label: String = label.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
-        let label = label[..label.floor_char_boundary(160)].replace("..", "__");
-        format!("{number:06}-{}.{extension}", label.trim_end_matches('.'))
-    }
-
-    /// The number in a name that [`PartFolder::file_name`] could have made.
-    pub(super) fn number_of(name: &std::ffi::OsStr) -> Option<u64> {
-        let (number, rest) = name.to_str()?.split_once('-')?;
-        let is_lines = [".tsv", ".tsv.gz", ".tsv.zst"].iter().any(|extension| rest.ends_with(extension));
-        number.parse().ok().filter(|_| number.len() >= 6 && is_lines)
-    }
-
     /// Starts the next file.
     pub fn begin(&mut self, label: &str, extension: &str) -> Result<()> {
         self.file.take().map_or(Ok(()), |file| self.draft.close(file))?;
-        let path = self.path.join(Self::file_name(self.files, label, extension));
+        let path = self.path.join(numbered::file_name(self.files, label, extension));
         self.file = Some(File::create(path).map_err(|cause| self.draft.failure(cause))?);
         self.files += 1;
         Ok(())

@@ -9,10 +9,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::{TEMPORARY, draft_path, drafts_folder, files_of_part_folder, remove_temporary};
+use super::files::{TEMPORARY, draft_path, drafts_folder, remove_temporary};
 use super::journal::{JOURNAL, Journal};
 use super::lock::{LOCK, Lock};
-use super::{Identity, MANIFEST, Manifest, Part, PartFolder, Written, free_space};
+use super::{Identity, MANIFEST, Manifest, Part, Written, free_space, numbered};
 use crate::base::{Error, Result, in_parallel};
 
 const OLD_MANIFEST: &str = "replaced.json";
@@ -122,7 +122,7 @@ impl Folder {
         for folder in parts.iter().map(|written| self.path.join(&written.part.file.name)).filter(|path| path.is_dir()) {
             let unreadable = |cause| Error::io("read", &folder, &cause);
             let mut names = fs::read_dir(&folder).map_err(unreadable)?.flatten().map(|entry| entry.file_name());
-            if let Some(name) = names.find(|name| PartFolder::number_of(name).is_none()) {
+            if let Some(name) = names.find(|name| numbered::number_of(name).is_none()) {
                 return Err(Error::data(format!(
                     "{} holds {name:?}, which tallygram did not write. Move it, or choose another folder",
                     folder.display()
@@ -265,7 +265,7 @@ impl Folder {
     fn remove_part(&self, part: &Part) -> io::Result<()> {
         for path in part.files().map(|file| self.path.join(&file.name)) {
             if path.is_dir() {
-                files_of_part_folder(&path)?.iter().try_for_each(|file| remove(file))?;
+                numbered::files_in(&path)?.iter().try_for_each(|file| remove(file))?;
                 fs::remove_dir(path)?;
             } else {
                 remove(&path)?;

@@ -1,13 +1,16 @@
 //! The result folder: its lock, parts that appear whole or not at all, the manifest, and resume.
 
+mod checksum;
 mod files;
 mod folder;
 mod journal;
 mod lock;
 mod manifest;
+pub(crate) mod numbered;
 mod reserve;
 
-pub use files::{Checksum, FileSum, PartFile, PartFolder, Target};
+pub use checksum::{Checksum, FileSum};
+pub use files::{PartFile, PartFolder, Target};
 pub use folder::{Folder, is_result_folder};
 pub use journal::{Identity, Written};
 pub use manifest::{FORMAT_VERSION, MANIFEST, Manifest, OrderStats, Part, RankReport, part_name};

@@ -12,7 +12,7 @@ use super::parquet::Footer;
 use super::{Row, pop_number};
 use crate::base::{Error, Result, index as to_index};
 use crate::counts::{Format, Scope};
-use crate::output::{Checksum, FileSum, Part, PartFolder};
+use crate::output::{Checksum, FileSum, Part, numbered};
 use crate::sorted::{Cursor, Key, Tally, Word};
 
 /// Opens its files only when it is asked for something, and keeps none open.
@@ -88,7 +88,7 @@ impl PartReader {
         let mut path = self.folder.join(&self.part.file.name);
         if self.scope == Scope::OneFileEach {
             let (number, name) = self.document_at(block.rows.start)?;
-            path.push(PartFolder::file_name(number, name, self.format.name()));
+            path.push(numbered::file_name(number, name, self.format.name()));
         }
         let unreadable = |cause| Error::data(Error::io("read", &path, &cause));
         let file = File::open(&path).map_err(unreadable)?;

@@ -1,0 +1,95 @@
+//! The sizes and checksums of a result's files.
+
+use std::fs::File;
+use std::hash::Hasher;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use super::numbered;
+use crate::base::{Error, Result};
+
+/// An XXH3-64, shown as `xxhsum -H3` shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Checksum(pub u64);
+
+impl Checksum {
+    /// The checksum of `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(XxHash3_64::oneshot(bytes))
+    }
+}
+
+impl From<Checksum> for String {
+    fn from(checksum: Checksum) -> Self {
+        format!("{:016x}", checksum.0)
+    }
+}
+
+impl TryFrom<String> for Checksum {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// A file of a result. For a folder of files it covers their bytes, in the order of their names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileSum {
+    /// The name in the result folder.
+    pub name: String,
+    /// The size.
+    pub bytes: u64,
+    /// The checksum.
+    pub checksum: Checksum,
+}
+
+impl FileSum {
+    pub(super) fn has_our_name(&self) -> bool {
+        self.name.trim_start_matches('_').starts_with("part-") && !self.name.contains('/')
+    }
+
+    /// The error for a file that is not as it was written.
+    pub fn damaged(&self, folder: &Path) -> Error {
+        let path = folder.join(&self.name);
+        Error::data(format!("{} is damaged: it is not as it was written. Restore it, or count again", path.display()))
+    }
+
+    /// Reads the file in `folder`, and fails unless it is as it was written.
+    pub fn verify(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(&self.name);
+        let (mut sum, mut buffer) = (Sum::default(), vec![0; 256 << 10]);
+        let mut read = || {
+            for path in if path.is_dir() { numbered::files_in(&path)? } else { vec![path.clone()] } {
+                let mut file = File::open(path)?;
+                while let size @ 1.. = file.read(&mut buffer)? {
+                    sum.add(&buffer[..size]);
+                }
+            }
+            Ok(())
+        };
+        read().map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
+        if sum.finish(self.name.clone()) == *self { Ok(()) } else { Err(self.damaged(folder)) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sum {
+    hasher: XxHash3_64,
+    pub bytes: u64,
+}
+
+impl Sum {
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.hasher.write(bytes);
+        self.bytes += bytes.len() as u64;
+    }
+
+    pub fn finish(&self, name: String) -> FileSum {
+        FileSum { name, bytes: self.bytes, checksum: Checksum(self.hasher.finish()) }
+    }
+}

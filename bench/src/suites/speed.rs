@@ -10,8 +10,10 @@ use crate::command::args;
 use crate::report::page::Target;
 
 pub fn run(bench: &mut Bench<'_>) -> Result<()> {
-    let (plain, (_, first)) = (bench.plain()?, bench.volumes()?);
-    for (orders, volume, least) in [(Orders::USUAL, first, 10.0), (Orders::ALL, first / 4.0, 4.0)] {
+    let (plain, (all, first)) = (bench.plain()?, bench.volumes()?);
+    for (orders, volume, least) in
+        [(Orders::USUAL, first, 10.0), (Orders::USUAL, all, 10.0), (Orders::ALL, first / 4.0, 4.0)]
+    {
         let text = bench.corpus.data_set(Kind::B, volume)?;
         let ours = bench.count(args![text, "--pretokenized", "-n", orders.to_string()]);
         let peers = bench.tables(volume, Job::Corpus, orders, "tsv")?;
@@ -41,7 +43,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The full model as TSV, against `dd` writing as many bytes on each core.
+/// The full model as TSV, against `dd` writing as many bytes on each core: to the page cache, and on to the disk.
 fn against_writing(bench: &mut Bench<'_>, volume: f64) -> Result<()> {
     const BLOCK: u64 = 256 << 10;
     let (site, text) = (bench.site, bench.corpus.data_set(Kind::B, volume)?);
@@ -50,5 +52,8 @@ fn against_writing(bench: &mut Bench<'_>, volume: f64) -> Result<()> {
     let blocks = size_of([&site.out])?.div_ceil(BLOCK * site.cores as u64);
     let write = r#"for n in $(seq "$1"); do dd if=/dev/zero of="$0/$n" bs="$2" count="$3" status=none & done; wait"#;
     let what = format!("The full model of {volume} MB as TSV, over merely writing as many bytes");
-    bench.over(&what, [&ours, &args!["sh", "-c", write, site.tmp, site.cores, BLOCK, blocks]], 7, Target::AtMost(1.25))
+    let write = args!["sh", "-c", write, site.tmp, site.cores, BLOCK, blocks];
+    bench.over(&what, [&ours, &write], 7, Target::AtMost(1.25))?;
+    let [ours, write] = [ours, write].map(|line| args!["sh", "-c", r#""$@" && sync -f "$0""#, site.tmp, line]);
+    bench.over("The same, until the bytes are on the disk", [&ours, &write], 7, Target::None)
 }

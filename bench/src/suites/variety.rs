@@ -63,6 +63,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         ">Cost",
         "Target",
         ">`mpirun`",
+        ">Printed",
         ">Library, with `top`",
         ">`--per-doc`",
         ">`--doc-freq`",
@@ -80,14 +81,15 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let library = bench.examples()?.join("top_phrases");
     for (name, input) in inputs {
         let count = |flags| bench.count(args![input, "--lossy", flags]);
-        let time = bench.timed(&count(args![]), 5)?.median;
+        let time = bench.timed(&count(args![]), 7)?;
         let sizes = [size_of([&input])? as f64 / 1e6, size_of([&site.out])? as f64 / 1e6];
-        let cost = time / (sizes[0] + sizes[1]);
+        let cost = time.median / (sizes[0] + sizes[1]);
         let cost = cost / *usual_cost.get_or_insert(cost);
         remove(&stored)?;
         std::fs::rename(&site.out, &stored)?;
         let others = [
             args![launch, count(args![])],
+            site.tallygram(args!["count", "--lossy", input]),
             args![library, input, site.out],
             count(args!["--per-doc"]),
             count(args!["--doc-freq"]),
@@ -101,17 +103,23 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
             site.tallygram(args!["lookup", stored, "the"]),
             site.tallygram(args!["info", "--verify", stored]),
         ];
-        let mut cells: Vec<_> = [name].into_iter().chain([sizes[0], sizes[1], time, cost].map(rounded)).collect();
-        cells.push(Target::AtMost(3.0).judge(cost));
+        let mut cells = vec![
+            name,
+            rounded(sizes[0]),
+            rounded(sizes[1]),
+            time.to_string(),
+            rounded(cost),
+            Target::AtMost(3.0).judge(cost),
+        ];
         for line in &others {
-            cells.push(rounded(bench.once(line)?));
+            cells.push(rounded(bench.timed(line, 1)?.median));
         }
         bench.row(cells);
     }
     bench.method =
-        "Times are seconds of wall time for ordinary text and `-n 1-5`: the median of five runs for `count`, after \
-        one that is not counted, and one run for the others. The cost is the time of `count` for each byte of input \
-        plus output, over that on the first input."
-            .into();
+        "Times are seconds of wall time for ordinary text and `-n 1-5`: the median and the range of seven runs for \
+        `count`, and one run for the others, each after one that is not counted. What is printed goes to `/dev/null`. The cost \
+        is the time of `count` for each byte of input plus output, over that on the first input."
+.into();
     remove(&stored)
 }

@@ -101,7 +101,7 @@ impl TryFrom<String> for Orders {
 /// The format of a result's parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Format {
-    /// Lines of "n-gram<TAB>count", as SRILM writes them
+    /// Lines of an n-gram, a tab and its count, as SRILM writes them
     #[default]
     #[serde(rename = "tsv")]
     Tsv,

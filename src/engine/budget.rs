@@ -11,7 +11,7 @@ const MIB: usize = 1 << 20;
 /// What each rank may use.
 #[derive(Clone, Debug)]
 pub struct Resources {
-    /// The budget of the process in bytes. By default the ranks on a host share half of its memory.
+    /// The budget of the process in bytes. By default the ranks on a host share half of what is free.
     pub memory: Option<u64>,
     /// The threads that compute. By default the ranks on a host share its cores.
     pub threads: Option<usize>,

@@ -10,6 +10,8 @@ pub struct Globs(Vec<String>);
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let glob = |pattern: &String| match fast_glob::validate(pattern) {
+            // The library would take this for a negation.
+            Ok(()) if pattern.starts_with('!') => Ok(format!("\\{}", pattern.trim_end_matches('/'))),
             Ok(()) => Ok(pattern.trim_start_matches("./").trim_end_matches('/').to_owned()),
             Err(cause) => Err(Error::usage(format!("{pattern} is not a glob: {cause}"))),
         };

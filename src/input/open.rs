@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::InputFile;
 use crate::base::{Error, Result};
+use crate::transport::Launch;
 
 /// How much of a file is looked at to tell what it is.
 const HEAD_BYTES: usize = 4096;
@@ -73,6 +74,7 @@ pub struct Opened {
     pub file: Arc<File>,
     input: Arc<InputFile>,
     read: Arc<AtomicU64>,
+    is_open_pipe: bool,
 }
 
 impl Opened {
@@ -84,7 +86,12 @@ impl Opened {
         };
         let file = file.map_err(|cause| Error::io("read", input.path(), &cause))?;
         input.check(file.metadata())?;
-        Ok(Self { file: Arc::new(file), input: Arc::clone(input), read: Arc::clone(read) })
+        Ok(Self {
+            file: Arc::new(file),
+            input: Arc::clone(input),
+            read: Arc::clone(read),
+            is_open_pipe: input.size.is_none(),
+        })
     }
 
     /// The start of the decompressed bytes, a reader of all of them, and whether they were compressed.
@@ -114,6 +121,11 @@ impl Read for Opened {
             match self.file.read(buffer) {
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(Error::io("read", self.input.path(), &cause).into()),
+                Ok(0) if self.is_open_pipe && !buffer.is_empty() => {
+                    self.is_open_pipe = false;
+                    Launch::confirm_end_of_pipe();
+                    return Ok(0);
+                }
                 Ok(size) => {
                     self.read.fetch_add(size as u64, Relaxed);
                     return Ok(size);

@@ -31,7 +31,6 @@ pub struct Folder {
     lock: Option<Lock>,
     /// `None` until the folder is known to be ours to write, and once the manifest is written.
     journal: Option<Journal>,
-
     parts: Vec<Written>,
     /// The parts that are in the way.
     stale: Vec<Written>,
@@ -41,8 +40,8 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Locks the folder, and checks the parts that an earlier launch of the same job left. Nothing
-    /// is removed until [`Folder::begin`].
+    /// Locks the folder, and checks the parts that an earlier launch of the same job left. It
+    /// changes nothing of a result.
     pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64) -> Result<Self> {
         let created = !path.exists();
         if !created && !path.is_dir() {
@@ -52,7 +51,6 @@ impl Folder {
             )));
         }
         fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
-
         let mut folder = Self {
             path: path.to_owned(),
             token,
@@ -171,15 +169,16 @@ impl Folder {
         }
     }
 
-    /// Starts the journal. A result that is to be replaced is only set aside, so that it can come back
-    /// if the job fails before it has a part.
+    /// Starts the journal. A result that is to be replaced is only set aside, where the disk has room to
+    /// spare, so that it can come back if the job fails before it has a part.
     pub fn begin(&mut self) -> Result<()> {
         let mut begin = || {
             self.start_journal()?;
             match fs::rename(self.path.join(MANIFEST), self.temporary(0, OLD_MANIFEST)) {
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.clear_the_way(),
-                renamed => renamed.map(|()| self.set_aside = true),
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+                renamed => self.set_aside = renamed.is_ok() && self.room() / 3 > self.stale_bytes(),
             }
+            if self.set_aside { Ok(()) } else { self.clear_the_way() }
         };
         begin().map_err(|cause| self.failure(&cause))
     }
@@ -205,10 +204,13 @@ impl Folder {
         Error::io("write in", &self.path, cause)
     }
 
+    fn stale_bytes(&self) -> u64 {
+        self.stale.iter().map(|written| written.part.file.bytes).sum()
+    }
+
     /// The bytes that new parts may take.
     pub fn room(&self) -> u64 {
-        let stale = self.stale.iter().map(|written| written.part.file.bytes).sum::<u64>();
-        free_space(&self.path).map_or(u64::MAX / 2, |free| free + stale)
+        free_space(&self.path).map_or(u64::MAX / 2, |free| free + self.stale_bytes())
     }
 
     /// The folder's path.

@@ -27,7 +27,7 @@ pub struct MessageFlags {
 #[command(next_help_heading = "Output", about = None, long_about = None)]
 pub struct FolderFlags {
     /// How many parts to write [default: from 1 to 256, by the size of the input]
-    #[arg(long, value_name = "P",  value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
+    #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
     parts: Option<usize>,
     /// Replace the result in DIR. Files of others stay
     #[arg(long)]

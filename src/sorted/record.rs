@@ -160,8 +160,8 @@ pub trait Sink {
         Ok(())
     }
 
-    /// A merge may leave out each record with a count from 1 to this. A key then cannot be continued,
-    /// so this is only for runs in which no key has a higher count than a prefix that is not silent.
+    /// A merge may leave out each record with a count from 1 to this. That is safe only where counts fall
+    /// as keys grow, so that the extensions of such a record go with it.
     fn negligible(&self) -> u64 {
         0
     }

@@ -57,11 +57,8 @@ impl Words {
     pub fn split(&self, text: &str, words: &mut Vec<Range<usize>>) {
         words.clear();
         // The segmenter is slow, so a path or a line of code is first cut where it would always cut.
-        let (is_ascii, mut start) = (text.is_ascii(), 0);
-        for end in (0..if is_ascii { text.len() } else { 0 })
-            .filter(|&at| stands_alone(text.as_bytes()[at]))
-            .chain([text.len()])
-        {
+        let (ascii, mut start) = (if text.is_ascii() { text.as_bytes() } else { &[] }, 0);
+        for end in (0..ascii.len()).filter(|&at| stands_alone(ascii[at])).chain([text.len()]) {
             let (part, shift) = (&text[start..end], |word: Range<usize>| start + word.start..start + word.end);
             match lone_word(part) {
                 Some(word) => words.push(shift(word)),

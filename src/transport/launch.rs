@@ -1,5 +1,7 @@
 //! Tells whether a launcher such as `mpirun` started this process.
 
+use std::time::Duration;
+
 use super::{Rank, Transport};
 use crate::base::{Error, Result};
 
@@ -22,11 +24,22 @@ pub struct Launch {
 impl Launch {
     /// The launch, unless this process is alone.
     pub fn detect() -> Option<Self> {
+        Self::of_any_size().filter(|launch| launch.size > 1)
+    }
+
+    fn of_any_size() -> Option<Self> {
         let number = |name| std::env::var(name).ok()?.parse().ok();
-        let launch = LAUNCHERS
+        LAUNCHERS
             .iter()
-            .find_map(|(size, rank)| Some(Self { size: number(size)?, rank: Rank(number(rank).unwrap_or(0)) }));
-        launch.filter(|launch| launch.size > 1)
+            .find_map(|(size, rank)| Some(Self { size: number(size)?, rank: Rank(number(rank).unwrap_or(0)) }))
+    }
+
+    /// Waits until the end of a pipe can be believed. Ctrl-C ends a pipe at once, and a launcher passes
+    /// it on to its ranks only a second later.
+    pub fn confirm_end_of_pipe() {
+        if Self::of_any_size().is_some() {
+            std::thread::sleep(Duration::from_millis(1500));
+        }
     }
 
     /// Joins the other ranks.

@@ -195,7 +195,9 @@ fn folders_are_walked_in_order_with_each_file_once() {
     sandbox.shell("ln in/old/f.txt in/old/hard.txt").ok();
     assert_eq!(names("in/old in/old/f.txt"), "old-f.txt old-f.txt ");
     assert_eq!(names("in --exclude in/old --exclude ./a"), "b.txt g.txt ");
-    sandbox.shell("rm in/old/hard.txt").ok();
+    sandbox.shell("mv in/old/hard.txt 'in/old/!.txt'").ok();
+    assert_eq!(names("in/old in/b.txt --exclude '!.txt'"), "old-f.txt b.txt ");
+    sandbox.shell("rm 'in/old/!.txt'").ok();
     sandbox.run("count in/b.txt >> in/b.txt").fails(2, &["also the output"]);
     sandbox.write("list", "\u{FEFF}in/old\r\n\r\nin/b.txt\r\n");
     assert_eq!(names("--files-from list"), "old-f.txt b.txt ");

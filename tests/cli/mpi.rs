@@ -101,3 +101,15 @@ fn sixteen_hosts_over_tcp_write_the_same_bytes_as_one() {
     assert!(sandbox.files("hosts") == sandbox.files("alone"));
     assert_eq!(sandbox.manifest("hosts")["ranks"][15]["host"], "node16");
 }
+
+#[test]
+fn input_that_is_cut_off_by_stopping_the_launcher_gives_no_result() {
+    let sandbox = Sandbox::new();
+    let mut job = sandbox.start("exec mpirun -np 2 -host localhost:2 tallygram count - --parts 1 -o out -v");
+    let mut input = job.child.stdin.take().unwrap();
+    std::io::Write::write_all(&mut input, b"the start of a long text\n").unwrap();
+    assert!(job.until("rank 0 on"));
+    crate::sandbox::signal("-INT", job.child.id());
+    job.finish();
+    assert!(!sandbox.path("out/_manifest.json").exists());
+}

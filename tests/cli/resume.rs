@@ -92,3 +92,14 @@ fn a_result_that_cannot_fit_stops_the_job_early() {
     };
     ran.fails(1, &["the result will take about", "small/out", "--format model"]);
 }
+
+#[test]
+fn a_result_is_replaced_on_a_disk_with_no_room_for_two() {
+    let (sandbox, _) = Sandbox::with_documents(21, 100, 200);
+    sandbox.run("count in.txt --parts 1 -o out").ok();
+    let size = sandbox.path("out/part-00000.tsv").metadata().unwrap().len();
+    let count = "tallygram count in.txt --parts 1 -o small/out --overwrite";
+    let twice = format!("{count} && {count} && cmp out/part-00000.tsv small/out/part-00000.tsv");
+    let Some(ran) = with_small_disk(&sandbox, &(size * 3 / 2).to_string(), &twice) else { return };
+    ran.ok();
+}

@@ -116,10 +116,9 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         }
         bench.row(cells);
     }
-    bench.method =
-        "Times are seconds of wall time for ordinary text and `-n 1-5`: the median and the range of seven runs for \
-        `count`, and one run for the others, each after one that is not counted. What is printed goes to `/dev/null`. The cost \
-        is the time of `count` for each byte of input plus output, over that on the first input."
-.into();
+    bench.method = "Times are seconds of wall time for ordinary text and `-n 1-5`: the median and the range of seven \
+        runs for `count`, and one run for the others, each after one that is not counted. What is printed goes to \
+        `/dev/null`. The cost is the time of `count` for each byte of input plus output, over that on the first input."
+        .into();
     remove(&stored)
 }

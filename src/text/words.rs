@@ -58,7 +58,7 @@ impl Words {
         words.clear();
         // The segmenter is slow, so a path or a line of code is first cut where it would always cut.
         let (ascii, mut start) = (if text.is_ascii() { text.as_bytes() } else { &[] }, 0);
-        for end in (0..ascii.len()).filter(|&at| stands_alone(ascii[at])).chain([text.len()]) {
+        for end in (0..ascii.len()).filter(|&at| role(ascii[at]) == Role::StandsAlone).chain([text.len()]) {
             let (part, shift) = (&text[start..end], |word: Range<usize>| start + word.start..start + word.end);
             match lone_word(part) {
                 Some(word) => words.push(shift(word)),
@@ -78,9 +78,32 @@ impl Words {
     }
 }
 
-/// Whether a byte of ASCII text is a segment of its own, whatever stands beside it.
-fn stands_alone(byte: u8) -> bool {
-    byte.is_ascii_punctuation() && !matches!(byte, b'_' | b'\'' | b'.' | b',' | b':' | b';')
+/// What a byte of ASCII is to the words beside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It joins all of its kind: a letter, a digit or `_`.
+    Joins,
+    /// It is a segment of its own, whatever ASCII stands beside it.
+    StandsAlone,
+    Depends,
+}
+
+const ROLES: [Role; 256] = {
+    let (mut roles, mut byte) = ([Role::Depends; _], 0_u8);
+    while byte.is_ascii() {
+        roles[byte as usize] = match byte {
+            b'\'' | b'.' | b',' | b':' | b';' => Role::Depends,
+            _ if byte.is_ascii_alphanumeric() || byte == b'_' => Role::Joins,
+            _ if byte.is_ascii_punctuation() => Role::StandsAlone,
+            _ => Role::Depends,
+        };
+        byte += 1;
+    }
+    roles
+};
+
+fn role(byte: u8) -> Role {
+    ROLES[usize::from(byte)]
 }
 
 /// Most pieces are letters and digits between punctuation, and need no segmenter.
@@ -88,12 +111,12 @@ fn lone_word(text: &str) -> Option<Range<usize>> {
     let punctuation = |c: char| c.is_ascii_punctuation() && c != '_' && c != '\'';
     let rest = text.trim_start_matches(punctuation);
     let word = rest.trim_end_matches(punctuation);
-    let joins = |c: char| match c.is_ascii() {
-        true => c.is_ascii_alphanumeric() || c == '_',
-        // Past the alphabets of Europe and Asia's south and west come scripts that have dictionaries.
-        false => c < '\u{E00}' && matches!(CLASSES.get(c), WordBreak::ALetter | WordBreak::Extend),
+    // Past the alphabets of Europe and Asia's south and west come scripts that have dictionaries.
+    let joins = |c: char| match u8::try_from(c) {
+        Ok(byte @ ..0x80) => role(byte) == Role::Joins,
+        _ => c < '\u{E00}' && matches!(CLASSES.get(c), WordBreak::ALetter | WordBreak::Extend),
     };
-    let start = text.len() - rest.len();
-    (word.trim_start_matches('_').starts_with(is_letter_or_digit) && word.chars().all(joins))
-        .then_some(start..start + word.len())
+    let (start, ascii) = (text.len() - rest.len(), word.bytes().take_while(|&byte| role(byte) == Role::Joins).count());
+    let is_word = word.trim_start_matches('_').starts_with(is_letter_or_digit) && word[ascii..].chars().all(joins);
+    is_word.then_some(start..start + word.len())
 }

@@ -26,7 +26,8 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     bench.over("Ordinary text over pre-tokenized", [&ordinary, &tokenized], 9, Target::AtMost(1.4))?;
 
     let (launch, empty) = (mpirun(bench.site, 2)?, bench.empty()?);
-    for (what, files) in [("as given", bench.corpus.files.clone()), ("unpacked", plain.clone())] {
+    let pruned = ("unpacked, `--min-count 2`", args![plain, "--min-count", "2"]);
+    for (what, files) in [("as given", args![bench.corpus.files]), ("unpacked", args![plain]), pruned] {
         let count = |threads: usize| bench.count(args![files, "--threads", threads]);
         let times =
             bench.in_turn(&[&args![launch, count(1)], &count(2), &args![launch, bench.count(args![empty])]], 5)?;

@@ -194,7 +194,7 @@ impl<J: Job> Worker<J> {
             budget.threads,
             pool.folder().display()
         );
-        let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, &pool);
+        let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, start.partitions, &pool);
         target.check()?;
         let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;
         self.post.report(Report::Ready { threads: budget.threads });

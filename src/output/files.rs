@@ -2,14 +2,15 @@
 //! accepts the part, so a rank that was given up for dead cannot touch the result.
 
 use std::fs::{self, File};
-
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::checksum::{FileSum, Sum};
+use super::drain::Drain;
 use super::numbered;
 use super::reserve::Reserve;
 use crate::base::{Error, Result};
@@ -28,6 +29,7 @@ pub struct Target {
     rank: usize,
     pool: Arc<Pool>,
     written: Arc<AtomicU64>,
+    ext4: (Reserve, Drain),
 }
 
 /// The folder for the unfinished files of the launch with this token.
@@ -40,9 +42,10 @@ pub(super) fn draft_path(folder: &Path, token: u64, rank: usize, name: &str) -> 
 }
 
 impl Target {
-    /// The target of `rank` in the job with this token. Writing fails once the pool has stopped.
-    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, pool: &Arc<Pool>) -> Self {
-        Self { folder, token, rank, pool: Arc::clone(pool), written: Arc::default() }
+    /// The target of `rank` in the job with this token and so many `parts`. Writing fails once the pool has stopped.
+    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, parts: usize, pool: &Arc<Pool>) -> Self {
+        let ext4 = (Reserve::default(), Drain::new(parts));
+        Self { folder, token, rank, pool: Arc::clone(pool), written: Arc::default(), ext4 }
     }
 
     /// Fails unless the folder is the one that rank 0 has claimed.
@@ -88,7 +91,8 @@ impl Target {
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
         let file = file.map_err(|cause| draft.failure(cause))?;
-        Ok(PartFile { reserve: draft.path.as_ref().and_then(|_| Reserve::of(&file)), file, draft, buffer: Vec::new() })
+        let ext4 = (draft.path.is_some() && is_on_ext4(&file)).then(|| self.ext4.clone());
+        Ok(PartFile { ext4, file, draft, buffer: Vec::new() })
     }
 
     /// Starts the folder `name`.
@@ -98,6 +102,17 @@ impl Target {
         fs::create_dir(&path).map_err(|cause| draft.failure(cause))?;
         Ok(PartFolder { draft, path, file: None, files: 0 })
     }
+}
+
+/// That of this thread.
+fn processor_time() -> Duration {
+    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+fn is_on_ext4(file: &File) -> bool {
+    const EXT4: u32 = 0xEF53;
+    cfg!(target_os = "linux")
+        && rustix::fs::fstatfs(file).is_ok_and(|system| i128::from(system.f_type) == i128::from(EXT4))
 }
 
 /// Something under its temporary name, which is removed unless it is finished.
@@ -154,17 +169,32 @@ pub(super) fn remove_temporary(path: &Path) {
 pub struct PartFile {
     draft: Draft,
     file: File,
-    reserve: Option<Reserve>,
+    /// What speeds up writing on ext4, and might slow it elsewhere.
+    ext4: Option<(Reserve, Drain)>,
     buffer: Vec<u8>,
 }
 
 impl PartFile {
+    fn write_buffer(&mut self) -> Result<()> {
+        if let Some((reserve, _)) = &mut self.ext4 {
+            reserve.stay_ahead(&self.file, self.draft.sum.bytes);
+        }
+        let before = processor_time();
+        self.draft.write(&mut self.file, &self.buffer)?;
+        self.buffer.clear();
+        if let Some((_, drain)) = &mut self.ext4 {
+            drain.follow(&self.file, self.draft.sum.bytes, processor_time().saturating_sub(before));
+        }
+        Ok(())
+    }
+
     /// Writes what is left, and returns the file's entry for the manifest.
     pub fn finish(mut self) -> Result<FileSum> {
         self.draft.write(&mut self.file, &self.buffer)?;
-        self.reserve
-            .map_or(Ok(()), |reserve| reserve.release(&self.file, self.draft.sum.bytes))
-            .map_err(|cause| self.draft.failure(cause))?;
+        if let Some((reserve, mut drain)) = self.ext4 {
+            reserve.release(&self.file, self.draft.sum.bytes).map_err(|cause| self.draft.failure(cause))?;
+            drain.end_stretch(&self.file);
+        }
         self.draft.close(self.file)?;
         Ok(self.draft.finish())
     }
@@ -176,11 +206,7 @@ impl Write for PartFile {
         let size = bytes.len().min(WRITE_BYTES - self.buffer.len());
         self.buffer.extend_from_slice(&bytes[..size]);
         if self.buffer.len() == WRITE_BYTES {
-            if let Some(reserve) = &mut self.reserve {
-                reserve.stay_ahead(&self.file, self.draft.sum.bytes);
-            }
-            self.draft.write(&mut self.file, &self.buffer)?;
-            self.buffer.clear();
+            self.write_buffer()?;
         }
         Ok(size)
     }

@@ -1,6 +1,7 @@
 //! The result folder: its lock, parts that appear whole or not at all, the manifest, and resume.
 
 mod checksum;
+mod drain;
 mod files;
 mod folder;
 mod journal;

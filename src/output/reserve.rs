@@ -5,35 +5,43 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A smaller file gains nothing.
 const LEAST_BYTES: u64 = 1 << 20;
 const MOST_BYTES: u64 = 8 << 20;
 
-/// Where the room ends.
-pub struct Reserve(u64);
+/// The room of one file. Clones share the size of the last.
+#[derive(Clone, Default)]
+pub struct Reserve {
+    end: u64,
+    last_size: Arc<AtomicU64>,
+}
 
 impl Reserve {
-    /// No room yet, if the file would gain from some.
-    pub fn of(file: &File) -> Option<Self> {
-        const EXT4: u32 = 0xEF53;
-        let is_ext4 = rustix::fs::fstatfs(file).is_ok_and(|system| i128::from(system.f_type) == i128::from(EXT4));
-        (cfg!(target_os = "linux") && is_ext4).then_some(Self(0))
-    }
-
     /// Takes more room if a file of this `size` has filled what it had.
     pub fn stay_ahead(&mut self, file: &File, size: u64) {
-        if size >= self.0.max(LEAST_BYTES) {
-            self.0 = size + size.min(MOST_BYTES);
-            // On a disk that is nearly full, other files may need the room. If it is full, a write will say so.
-            if rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), size, self.0 - size).is_err() {
-                let _ = file.set_len(size);
-            }
+        if size < self.end.max(LEAST_BYTES) {
+            return;
+        }
+        // To give room back can mean to wait for a busy disk. Parts are alike, so the room stops short
+        // of the last one's size, unless this one proves far larger.
+        let (end, last_size) = (size + size.min(MOST_BYTES), self.last_size.load(Relaxed));
+        self.end = if size < 2 * last_size { end.min(last_size / 8 * 7) } else { end };
+        // On a disk that is nearly full, other files may need the room. If it is full, a write will say so.
+        if self.end > size
+            && rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), size, self.end - size).is_err()
+        {
+            let _ = file.set_len(size);
         }
     }
 
     /// Gives back the room beyond the file's final `size`.
     pub fn release(self, file: &File, size: u64) -> io::Result<()> {
-        if self.0 > size { file.set_len(size) } else { Ok(()) }
+        if size >= LEAST_BYTES {
+            self.last_size.store(size, Relaxed);
+        }
+        if self.end > size { file.set_len(size) } else { Ok(()) }
     }
 }

@@ -91,7 +91,9 @@ impl Target {
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
         let file = file.map_err(|cause| draft.failure(cause))?;
-        let ext4 = (draft.path.is_some() && is_on_ext4(&file)).then(|| self.ext4.clone());
+        // An index is small, and wanted in the cache.
+        let is_part = draft.path.is_some() && !draft.name.starts_with('_');
+        let ext4 = (is_part && is_on_ext4(&file)).then(|| self.ext4.clone());
         Ok(PartFile { ext4, file, draft, buffer: Vec::new() })
     }
 

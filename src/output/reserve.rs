@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 const LEAST_BYTES: u64 = 1 << 20;
 const MOST_BYTES: u64 = 8 << 20;
 
-/// The room of one file. Clones share the size of the last.
+/// The room of one part. Clones share the size of the last.
 #[derive(Clone, Default)]
 pub struct Reserve {
     end: u64,
@@ -39,9 +39,29 @@ impl Reserve {
 
     /// Gives back the room beyond the file's final `size`.
     pub fn release(self, file: &File, size: u64) -> io::Result<()> {
-        if size >= LEAST_BYTES {
-            self.last_size.store(size, Relaxed);
-        }
+        self.last_size.store(size, Relaxed);
         if self.end > size { file.set_len(size) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_part_ends_where_its_bytes_do_whatever_the_size_of_the_last() {
+        let (first, block) = (Reserve::default(), vec![1; 250_000]);
+        for blocks in [50, 30, 29, 45, 120, 0, 5, 9] {
+            let (mut file, mut reserve, mut size) = (tempfile::tempfile().unwrap(), first.clone(), 0);
+            for _ in 0..blocks {
+                reserve.stay_ahead(&file, size);
+                file.write_all(&block).unwrap();
+                size += block.len() as u64;
+            }
+            reserve.release(&file, size).unwrap();
+            assert_eq!(file.metadata().unwrap().len(), size);
+        }
     }
 }

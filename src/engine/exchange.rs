@@ -132,6 +132,9 @@ impl Exchange {
 
     pub fn serve(&mut self, fetch: &Fetch, context: &Context) -> Result<Data> {
         let runs = context.runs(fetch.partition);
+        if fetch.range.start == 0 {
+            runs.iter().for_each(Run::read_ahead);
+        }
         let mut all = Run::default();
         runs.iter().for_each(|run| all.append(run));
         let wanted = all.slice(fetch.range.clone());
@@ -187,6 +190,7 @@ impl Exchange {
                 start += size;
             }
         }
+        runs.iter().for_each(Run::read_ahead);
         Some((partition, runs))
     }
 

@@ -60,6 +60,13 @@ impl Run {
         self.extents.iter().try_for_each(|(backing, range)| backing.append_to(bytes, range))
     }
 
+    /// Says that the run will soon be read. A merge of many short runs would otherwise wait for the disk
+    /// at each. The system follows a long one by itself.
+    pub fn read_ahead(&self) {
+        const START: u64 = 512 << 10;
+        self.slice(0..START).extents.iter().for_each(|(backing, range)| backing.read_ahead(range));
+    }
+
     /// The bytes in `range`, or as many of them as there are.
     #[must_use]
     pub fn slice(&self, range: Range<u64>) -> Self {

@@ -178,15 +178,11 @@ pub struct PartFile {
 
 impl PartFile {
     fn write_buffer(&mut self) -> Result<()> {
-        if let Some((reserve, _)) = &mut self.ext4 {
-            reserve.stay_ahead(&self.file, self.draft.sum.bytes);
-        }
+        let Some((reserve, drain)) = &mut self.ext4 else { return self.draft.write(&mut self.file, &self.buffer) };
+        reserve.stay_ahead(&self.file, self.draft.sum.bytes);
         let before = processor_time();
         self.draft.write(&mut self.file, &self.buffer)?;
-        self.buffer.clear();
-        if let Some((_, drain)) = &mut self.ext4 {
-            drain.follow(&self.file, self.draft.sum.bytes, processor_time().saturating_sub(before));
-        }
+        drain.follow(&self.file, self.draft.sum.bytes, processor_time().saturating_sub(before));
         Ok(())
     }
 
@@ -209,6 +205,7 @@ impl Write for PartFile {
         self.buffer.extend_from_slice(&bytes[..size]);
         if self.buffer.len() == WRITE_BYTES {
             self.write_buffer()?;
+            self.buffer.clear();
         }
         Ok(size)
     }

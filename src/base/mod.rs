@@ -16,7 +16,9 @@ pub use parallel::{cores, in_parallel, lock};
 pub use totals::Totals;
 pub use units::{ByteSize, grouped, index, narrow};
 
+use std::fs::File;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 /// The hash of every in-memory table. Its low bits are weak, and it is never stored.
 #[inline]
@@ -34,4 +36,14 @@ pub(crate) fn varint(mut value: u64, mut put: impl FnMut(u8)) {
         value >>= 7;
     }
     put(value.to_le_bytes()[0]);
+}
+
+/// Asks the system to read a range of a file into its cache. It is advice only, and only Linux gets it.
+pub(crate) fn read_ahead(file: &File, range: Range<u64>) {
+    #[cfg(target_os = "linux")]
+    if let size @ Some(_) = std::num::NonZero::new(range.end - range.start) {
+        let _ = rustix::fs::fadvise(file, range.start, size, rustix::fs::Advice::WillNeed);
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (file, range);
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, read_ahead};
 
 const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "bz2", "xz"];
 
@@ -73,9 +73,10 @@ impl InputFile {
 
     /// Tells the system that the start of the file will soon be read.
     pub fn announce(&self) {
-        #[cfg(target_os = "linux")]
-        if let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path())) {
-            let _ = rustix::fs::fadvise(file, 0, std::num::NonZeroU64::new(128 << 10), rustix::fs::Advice::WillNeed);
+        if cfg!(target_os = "linux")
+            && let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path()))
+        {
+            read_ahead(&file, 0..128 << 10);
         }
     }
 

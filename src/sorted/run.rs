@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::spool::Backing;
-use crate::base::index;
+use crate::base::{index, read_ahead};
 
 /// A cheap handle on bytes in memory, in spill files or in both. Reading it uses it up, and the
 /// memory or the file is freed when its last handle has gone.
@@ -64,7 +64,11 @@ impl Run {
     /// at each. The system follows a long one by itself.
     pub fn read_ahead(&self) {
         const START: u64 = 512 << 10;
-        self.slice(0..START).extents.iter().for_each(|(backing, range)| backing.read_ahead(range));
+        for (backing, range) in self.slice(0..START).extents {
+            if let Backing::File { file, .. } = &*backing {
+                read_ahead(file, range);
+            }
+        }
     }
 
     /// The bytes in `range`, or as many of them as there are.

@@ -122,16 +122,6 @@ impl Backing {
         self.read_at(&mut out[start..], range.start)
     }
 
-    /// Asks the system to read a range into its cache. It is advice only.
-    pub(super) fn read_ahead(&self, range: &std::ops::Range<u64>) {
-        #[cfg(target_os = "linux")]
-        if let (Self::File { file, .. }, size @ Some(_)) = (self, std::num::NonZero::new(range.end - range.start)) {
-            let _ = rustix::fs::fadvise(file, range.start, size, rustix::fs::Advice::WillNeed);
-        }
-        #[cfg(not(target_os = "linux"))]
-        let _ = range;
-    }
-
     pub(super) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         match self {
             Self::Memory { bytes, .. } => {

@@ -5,6 +5,7 @@ mod error;
 mod lanes;
 mod pages;
 mod parallel;
+mod printable;
 mod totals;
 mod units;
 
@@ -13,6 +14,7 @@ pub use error::{Error, ErrorKind, Result};
 pub(crate) use lanes::Lanes;
 pub use pages::{Pages, prefetch};
 pub use parallel::{cores, in_parallel, lock};
+pub use printable::printable;
 pub use totals::Totals;
 pub use units::{ByteSize, grouped, index, narrow};
 

@@ -50,20 +50,16 @@ impl Info {
 }
 
 fn flags(options: &CountOptions) -> String {
-    let text = &options.text;
-    let switches = [
-        (options.min_count > 1, &*format!("--min-count {}", options.min_count)),
-        (text.pretokenized, "--pretokenized"),
-        (text.lowercase, "--lowercase"),
-        (text.markers, "--markers"),
-        (text.unwrap, "--unwrap"),
-        (!text.abbreviations.is_empty(), "--abbreviations"),
-        (options.scope == Scope::DocFreq, "--doc-freq"),
-        (options.scope.is_per_doc(), "--per-doc"),
-        (options.scope == Scope::OneFileEach, "--one-file-each"),
-    ]
-    .map(|(is_set, flag)| if is_set { format!(" {flag}") } else { String::new() });
-    format!("-n {}{} --format {}", options.orders, switches.concat(), options.format.name())
+    let mut flags = vec![format!("-n {}", options.orders)];
+    flags.extend((options.min_count > 1).then(|| format!("--min-count {}", options.min_count)));
+    flags.extend(options.text.flags());
+    let scope = match options.scope {
+        Scope::Corpus => "",
+        Scope::DocFreq => " --doc-freq",
+        Scope::PerDoc => " --per-doc",
+        Scope::OneFileEach => " --per-doc --one-file-each",
+    };
+    format!("{}{scope} --format {}", flags.join(" "), options.format.name())
 }
 
 fn describe(out: &mut impl Write, manifest: &Manifest, options: &CountOptions) -> Result<()> {

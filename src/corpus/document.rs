@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::origin::Origin;
 use super::{Place, wiki};
 use crate::base::Result;
-use crate::text::Fault;
+use crate::text::{Fault, Layout};
 
 /// Takes in documents.
 pub trait Documents {
@@ -14,7 +14,7 @@ pub trait Documents {
     fn begin(&mut self, document: &Document<'_>) -> Result<()>;
 
     /// Takes more of the document's text. Unless it is `complete`, it may stop inside a sentence.
-    fn text(&mut self, text: &str, complete: bool) -> Result<(), Fault>;
+    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault>;
 }
 
 /// What is known of a document before its text.

@@ -16,6 +16,7 @@ use super::table::TableReader;
 use super::{BadInput, Chunk, InputFormat, ReadOptions, Rest};
 use crate::base::{Error, Result};
 use crate::input::{InputFile, Opened, Slice, is_compressed, read_head};
+use crate::text::{Layout, TextOptions};
 
 /// It is the same on every budget, because blocks of per-document output follow the chunks.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -50,9 +51,10 @@ impl Reader {
 }
 
 impl Corpus {
-    /// With `unwrap`, a sentence may span lines. With `whole_documents`, each document goes to
+    /// `text` decides the layout of each document. With `whole_documents`, each document goes to
     /// one thread.
-    pub fn new(options: &ReadOptions, unwrap: bool, whole_documents: bool) -> Result<Self> {
+    pub fn new(options: &ReadOptions, text: &TextOptions, whole_documents: bool) -> Result<Self> {
+        let unwrap = text.fixed_layout() == Some(Layout::Wrapped);
         options.encoding()?;
         if options.delimiter.is_some_and(|delimiter| !delimiter.is_ascii() || "\"\n\r".contains(delimiter)) {
             return Err(Error::usage(
@@ -72,7 +74,10 @@ impl Corpus {
     /// A corpus of CSV and TSV files in which the text of a row is all its cells, each followed by
     /// [`CELL_END`](super::CELL_END).
     pub fn of_rows() -> Self {
-        Self { whole_rows: true, ..Self::new(&ReadOptions::default(), false, false).expect("the defaults are valid") }
+        Self {
+            whole_rows: true,
+            ..Self::new(&ReadOptions::default(), &TextOptions::default(), false).expect("the defaults are valid")
+        }
     }
 
     /// The header of a table.

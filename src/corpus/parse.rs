@@ -10,7 +10,7 @@ use super::lines::{count_line_ends, lines};
 use super::origin::Origin;
 use super::{BadInput, InputFormat, ReadOptions, json, wiki};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::text::Fault;
+use crate::text::{Fault, Layout};
 
 impl Chunk {
     /// Fails if a plain text file in the chunk does not decode.
@@ -136,7 +136,8 @@ impl<D: Documents> Parser<'_, D> {
 
     /// Hands on `text[range]`, where the text starts on `line`.
     fn text(&mut self, line: u64, text: &str, range: Range<usize>, complete: bool) -> Result<()> {
-        self.out.text(&text[range.clone()], complete).map_err(|Fault { offset, error }| match offset {
+        let layout = if self.origin.unwrap { Layout::Wrapped } else { Layout::Lines };
+        self.out.text(&text[range.clone()], layout, complete).map_err(|Fault { offset, error }| match offset {
             Some(offset) if error.kind() == ErrorKind::Data => {
                 error.at(self.place(line, text.as_bytes(), range.start + offset))
             }

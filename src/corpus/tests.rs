@@ -1,7 +1,7 @@
 use super::*;
 use crate::base::Totals;
 use crate::input::{Inputs, Slice, Task, TaskId};
-use crate::text::Fault;
+use crate::text::{Fault, Layout, TextOptions};
 
 /// Each document's name and its words, with `|` for each line end between them.
 #[derive(Default)]
@@ -13,7 +13,7 @@ impl Documents for Collected {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
         match self.0.last_mut() {
             Some(last) => last.1.extend([text, if complete { "\n" } else { "" }]),
             None => assert_eq!(text.trim(), ""),
@@ -37,7 +37,7 @@ fn read(
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
     let file = Inputs::new([folder.path()]).list(None, |_| false)?.remove(0);
-    let mut corpus = Corpus::new(options, false, whole)?;
+    let mut corpus = Corpus::new(options, &TextOptions::default(), whole)?;
     corpus.chunk_bytes = rng.usize(60..200);
     let size = bytes.len() as u64;
     let mut ranges = vec![None];

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Counts;
 use super::read::{Rows, SpanRows, order_of};
-use crate::base::{Result, Totals, in_parallel};
+use crate::base::{Result, in_parallel};
 use crate::sorted::{Key, Partition, Pool, Space, Tally, Word, WordHash, merge_runs};
-use crate::text::{CLOSING_MARKER, Capacity, END, OPENING_MARKER, TextOptions, Tokenizer};
+use crate::text::{Phrase, PhraseSplitter};
 
-/// The memory for splitting phrases, and for merging the extensions of one.
+/// The memory for merging the extensions of a phrase.
 const MEMORY: usize = 64 << 20;
 
 /// What a result knows of a phrase.
@@ -23,43 +23,23 @@ pub enum Answer {
 /// Splits and cases phrases as a result's text was.
 struct Phrases<'a> {
     counts: &'a Counts,
-    tokenizer: Tokenizer,
+    splitter: PhraseSplitter,
 }
 
 impl<'a> Phrases<'a> {
     fn new(counts: &'a Counts) -> Self {
-        let options = TextOptions { markers: false, ..counts.options().text.clone() };
-        Self { counts, tokenizer: Tokenizer::new(&options, 1, Capacity::new(MEMORY, 0)) }
+        Self { counts, splitter: PhraseSplitter::new(&counts.options().text) }
     }
 
     /// The n-gram, unless the phrase has no words or spans sentences, and so cannot occur.
     fn ngram(&mut self, phrase: &str) -> Result<Option<Vec<u8>>> {
-        let TextOptions { markers, pretokenized, .. } = self.counts.options().text;
-        let mut words: Vec<Vec<u8>> = Vec::new();
-        let mut rest = phrase;
-        while !rest.is_empty() {
-            // Unicode's rules would make the word "s" of a marker.
-            let found =
-                [OPENING_MARKER, CLOSING_MARKER].into_iter().filter_map(|marker| Some((rest.find(marker)?, marker)));
-            let (at, marker) = found.min().filter(|_| !pretokenized).unwrap_or((rest.len(), ""));
-            if !marker.is_empty() && !markers {
-                return Err(self.counts.error(format!(
-                    "it cannot answer {phrase:?}, because {marker} was not counted. Count with --markers"
-                )));
-            }
-            let mut take = |batch: crate::text::Batch<'_>| {
-                let ids = batch.tokens[..batch.own].iter().filter(|&&id| id != END);
-                words.extend(ids.map(|&id| batch.vocabulary.word(id).bytes().to_vec()));
-                Ok(())
-            };
-            self.tokenizer.feed(&rest[..at], true, &mut take).map_err(|fault| fault.error)?;
-            self.tokenizer.drain(take)?;
-            words.extend((!marker.is_empty()).then(|| marker.into()));
-            rest = &rest[at + marker.len()..];
+        match self.splitter.split(phrase)? {
+            Phrase::Ngram([]) | Phrase::CrossesBoundary => Ok(None),
+            Phrase::Ngram(ngram) => Ok(Some(ngram.to_vec())),
+            Phrase::UncountedMarker(marker) => Err(self
+                .counts
+                .error(format!("it cannot answer {phrase:?}, because {marker} was not counted. Count with --markers"))),
         }
-        let mut totals = Totals::default();
-        self.tokenizer.add_totals(&mut totals);
-        Ok((!words.is_empty() && totals.get("sentences") <= 1).then(|| words.join(&b' ')))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::engine::{Context, Job, Lease, Plan, Runs};
 use crate::input::{InputFile, Task, Tasks};
 use crate::output::{Part, Written, part_name};
 use crate::sorted::Partition;
-use crate::text::Fault;
+use crate::text::{Fault, Layout, TextOptions};
 
 pub struct StepJob<K, V> {
     step: Step<K, V>,
@@ -31,8 +31,8 @@ impl<K, V> StepJob<K, V> {
     pub fn new(step: Step<K, V>, inputs: &[PathBuf], options: serde_json::Value) -> Result<Self> {
         let lines = ReadOptions { input_format: Some(InputFormat::Text), doc_per_line: true, ..ReadOptions::default() };
         let corpus = match step.mapped.reads {
-            Reads::Lines => Corpus::new(&lines, false, false)?,
-            Reads::Documents => Corpus::new(&ReadOptions::default(), false, true)?,
+            Reads::Lines => Corpus::new(&lines, &TextOptions::default(), false)?,
+            Reads::Documents => Corpus::new(&ReadOptions::default(), &TextOptions::default(), true)?,
             Reads::Rows => Corpus::of_rows(),
         };
         Ok(Self { step, corpus, inputs: inputs.iter().map(|path| both_names(path)).collect(), options })
@@ -78,7 +78,7 @@ impl<K: Datum, V: Datum> Documents for Feeder<'_, K, V> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
         let by_line = self.job.step.mapped.reads == Reads::Documents;
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', if by_line { text.as_bytes() } else { &[] })

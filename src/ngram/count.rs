@@ -17,7 +17,7 @@ use crate::sorted::{Partition, Spool};
 pub fn count(world: &mut World, options: &CountOptions, setup: &Setup) -> Result<Option<Manifest>> {
     let to_folder = setup.destination.path().is_some();
     options.check(to_folder)?;
-    let corpus = Corpus::new(&options.read, options.text.unwrap, options.scope != Scope::Corpus)?;
+    let corpus = Corpus::new(&options.read, &options.text, options.scope != Scope::Corpus)?;
     world.run(Count { options: options.clone(), corpus, exchanges: !(options.scope.is_per_doc() && to_folder) }, setup)
 }
 

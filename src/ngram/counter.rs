@@ -11,7 +11,7 @@ use crate::counts::write::DocumentSink;
 use crate::counts::{CountOptions, Scope};
 use crate::engine::Context;
 use crate::sorted::{Partition, Shelf, Sink, Spool, Tally, Word, merge_runs};
-use crate::text::{Batch, Capacity, Fault, Tokenizer};
+use crate::text::{Batch, Capacity, Fault, Layout, Tokenizer};
 
 pub struct Counter {
     tokenizer: Tokenizer,
@@ -94,7 +94,7 @@ impl<S: DocumentSink> Documents for Counting<'_, S> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
         let Counter { tokenizer, batches } = &mut *self.counter;
         tokenizer.feed(text, complete, |batch| {
             let models = self.models.as_deref_mut();

@@ -8,7 +8,7 @@ use crate::counts::write::{Block, Blocks, Turn, Turns};
 use crate::engine::{Context, Destination, Job, Lease, Plan, Resources, Setup, World};
 use crate::input::{InputFile, Inputs, Task, Tasks};
 use crate::sorted::Partition;
-use crate::text::{Batch, Capacity, END, Fault, TextOptions, Tokenizer};
+use crate::text::{Batch, Capacity, END, Fault, Layout, TextOptions, Tokenizer};
 
 /// Prints the sentences of the input in order, one a line, with one space between their words.
 /// With `keep_docs`, `<doc>` lines stand around each document. Returns what was read.
@@ -20,7 +20,7 @@ pub fn tokenize(
     keep_docs: bool,
 ) -> Result<Totals> {
     let options = CountOptions { text: text.clone(), read: read.clone(), ..CountOptions::default() };
-    let job = Tokenize { corpus: Corpus::new(read, text.unwrap, keep_docs)?, options, keep_docs };
+    let job = Tokenize { corpus: Corpus::new(read, text, keep_docs)?, options, keep_docs };
     let setup = Setup { inputs, destination: Destination::Stdout, resources: Resources::default() };
     Ok(world.run(job, &setup)?.map(|manifest| manifest.input).unwrap_or_default())
 }
@@ -132,7 +132,7 @@ impl Documents for Printer<'_> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
         self.tokenizer.feed(text, complete, |batch| self.lines.print(batch))
     }
 }

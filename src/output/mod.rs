@@ -9,12 +9,14 @@ mod lock;
 mod manifest;
 pub(crate) mod numbered;
 mod reserve;
+mod snapshot;
 
 pub use checksum::{Checksum, FileSum};
 pub use files::{PartFile, PartFolder, Target};
 pub use folder::{Folder, is_result_folder};
 pub use journal::{Identity, Written};
 pub use manifest::{FORMAT_VERSION, MANIFEST, Manifest, OrderStats, Part, RankReport, part_name};
+pub use snapshot::Snapshot;
 
 use std::path::Path;
 

@@ -6,6 +6,8 @@
 
 mod abbreviations;
 mod batch;
+mod layout;
+mod phrase;
 mod pieces;
 mod sentences;
 mod splitter;
@@ -15,6 +17,8 @@ mod words;
 
 pub use abbreviations::read_abbreviations;
 pub use batch::{Batch, Capacity, MAX_SENTENCE_WORDS};
+pub use layout::Layout;
+pub use phrase::{Phrase, PhraseSplitter};
 pub use tokenizer::{Fault, Tokenizer};
 pub use vocabulary::{END, Slot, Vocabulary, WordId};
 
@@ -41,6 +45,31 @@ pub struct TextOptions {
 }
 
 impl TextOptions {
+    /// The flags that give these options.
+    pub fn flags(&self) -> Vec<String> {
+        let switches = [
+            (self.pretokenized, "--pretokenized"),
+            (self.lowercase, "--lowercase"),
+            (self.markers, "--markers"),
+            (self.unwrap, "--unwrap"),
+            (!self.abbreviations.is_empty(), "--abbreviations"),
+        ];
+        switches.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()).collect()
+    }
+
+    /// A flag in which `other` differs, so that counts made with the two cannot be added.
+    pub fn difference(&self, other: &Self) -> Option<&'static str> {
+        let Self { pretokenized, lowercase, markers, unwrap, abbreviations } = self;
+        let flags = [
+            (*pretokenized != other.pretokenized, "--pretokenized"),
+            (*lowercase != other.lowercase, "--lowercase"),
+            (*markers != other.markers, "--markers"),
+            (*unwrap != other.unwrap, "--unwrap"),
+            (*abbreviations != other.abbreviations, "--abbreviations"),
+        ];
+        flags.into_iter().find_map(|(differs, flag)| differs.then_some(flag))
+    }
+
     fn takes_pieces_as_they_are(&self) -> bool {
         self.pretokenized && !self.lowercase && !self.markers
     }

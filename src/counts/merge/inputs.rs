@@ -141,7 +141,7 @@ fn sum_options(results: &[Counts], has_files: bool, orders: Option<Orders>) -> R
     for counts in results.iter().filter(|_| is_sum) {
         let (own, other) = (counts.options(), first.folder().display());
         let refuse = |why: String| Err(counts.error(format!("the sum would be wrong, because {why}")));
-        if let Some(flag) = text_difference(&own.text, &sum.text) {
+        if let Some(flag) = own.text.difference(&sum.text) {
             return refuse(format!(
                 "it and {other} were split into words differently ({flag}). Count both with the same options"
             ));
@@ -170,16 +170,4 @@ fn sum_options(results: &[Counts], has_files: bool, orders: Option<Orders>) -> R
         sum.scope = Scope::Corpus;
     }
     Ok(sum)
-}
-
-fn text_difference(a: &TextOptions, b: &TextOptions) -> Option<&'static str> {
-    let TextOptions { pretokenized, lowercase, markers, unwrap, abbreviations } = a;
-    let flags = [
-        (*pretokenized != b.pretokenized, "--pretokenized"),
-        (*lowercase != b.lowercase, "--lowercase"),
-        (*markers != b.markers, "--markers"),
-        (*unwrap != b.unwrap, "--unwrap"),
-        (*abbreviations != b.abbreviations, "--abbreviations"),
-    ];
-    flags.into_iter().find_map(|(differs, flag)| differs.then_some(flag))
 }

@@ -1,0 +1,40 @@
+//! The flags that say what is written, and where.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use tallygram::program::FolderFlags;
+use tallygram::{Destination, Error, Format, Result};
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// The result folder [default: print one sorted stream]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The format of the parts
+    #[arg(long, value_name = "F", default_value = "tsv", ignore_case = true)]
+    pub format: Format,
+    /// Leave out n-grams that occur fewer than K times
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    pub min_count: u64,
+    #[command(flatten)]
+    folder: FolderFlags,
+}
+
+impl OutputFlags {
+    pub fn destination(&self) -> Result<Destination> {
+        let (destination, format) = (self.folder.destination(self.output.clone()), self.format.name());
+        let Some(folder) = destination.path() else {
+            let is_garbled = matches!(self.format, Format::TsvGz | Format::TsvZst) && std::io::stdout().is_terminal();
+            let refusal = || Error::usage(format!("a terminal cannot show {format}. Send it to a file, or add -o DIR"));
+            return if is_garbled { Err(refusal()) } else { Ok(destination) };
+        };
+        let is_named = |name: &&str| *name != format && folder.to_string_lossy().ends_with(&format!(".{name}"));
+        if let Some(named) = Format::value_variants().iter().map(|format| format.name()).find(is_named) {
+            log::warn!("{} will be a folder of {format}. For {named}, add --format {named}", folder.display());
+        }
+        Ok(destination)
+    }
+}

@@ -1,0 +1,31 @@
+//! What the line ends of a document mean.
+
+use super::TextOptions;
+
+/// What the line ends of a document mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Each line end ends a sentence.
+    Lines,
+    /// The text is hard-wrapped: a sentence may go on past a line end, but not past a blank line.
+    Wrapped,
+    /// The input form gives the words and sentences: a line is a sentence, with spaces between its words.
+    Tokenized,
+}
+
+impl Layout {
+    /// How many bytes from the start of a document decide its layout.
+    pub const SAMPLE_BYTES: usize = 64 << 10;
+}
+
+impl TextOptions {
+    /// The layout of all running text, if the options decide it.
+    pub fn fixed_layout(&self) -> Option<Layout> {
+        Some(if self.unwrap { Layout::Wrapped } else { Layout::Lines })
+    }
+
+    /// The layout of a document. `start` is all of it, or at least its first [`Layout::SAMPLE_BYTES`].
+    pub fn layout_of(&self, _start: &[u8]) -> Layout {
+        self.fixed_layout().unwrap_or(Layout::Lines)
+    }
+}

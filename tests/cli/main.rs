@@ -14,5 +14,7 @@ mod oracle;
 mod queries;
 mod resume;
 mod safety;
+#[path = "../support/sandbox.rs"]
 mod sandbox;
 mod sums;
+mod words;

@@ -90,19 +90,6 @@ fn the_job_is_finished_when_a_rank_is_killed_or_frozen() {
 }
 
 #[test]
-fn sixteen_hosts_over_tcp_write_the_same_bytes_as_one() {
-    let (sandbox, _) = Sandbox::with_documents(23, 300, 400);
-    let ran = sandbox.shell("testbed --rate 200mbit cluster $ROOT/hostfiles/cluster count in.txt --parts 40 -o hosts");
-    if ran.status == Some(77) {
-        return eprintln!("skipped: {}", ran.err);
-    }
-    ran.ok();
-    sandbox.run("count in.txt --parts 40 -o alone").ok();
-    assert!(sandbox.files("hosts") == sandbox.files("alone"));
-    assert_eq!(sandbox.manifest("hosts")["ranks"][15]["host"], "node16");
-}
-
-#[test]
 fn input_that_is_cut_off_by_stopping_the_launcher_gives_no_result() {
     let sandbox = Sandbox::new();
     let mut job = sandbox.start("exec mpirun -np 2 -host localhost:2 tallygram count - --parts 1 -o out -v");

@@ -23,13 +23,6 @@ fn wrong_usage_exits_with_2() {
 }
 
 #[test]
-fn a_terminal_gives_no_input_unasked_and_gets_no_compressed_output() {
-    let Ok(_) = std::fs::File::open("/dev/ptmx") else { return eprintln!("skipped: there are no terminals here") };
-    Sandbox::new().run("count < /dev/ptmx").fails(2, &["there is no input"]);
-    Sandbox::new().pipe("a", "count --format tsv.gz > /dev/ptmx").fails(2, &["a terminal cannot show"]);
-}
-
-#[test]
 fn a_failed_job_leaves_nothing_behind() {
     let (sandbox, _) = Sandbox::with_documents(7, 100, 100);
     sandbox.write("z.txt", "fine\nthe <s> here\n");

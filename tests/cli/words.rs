@@ -1,0 +1,1 @@
+//! Words and sentences, through `tokenize` and `count`.

@@ -1,0 +1,45 @@
+//! A job that does not fit its disks works in passes, or stops early.
+
+use crate::MOUNTS;
+use crate::sandbox::{Ran, Sandbox};
+
+pub fn tests() -> Vec<libtest_mimic::Trial> {
+    crate::tests!(MOUNTS =>
+        runs_that_do_not_fit_the_spill_folder_are_made_in_passes,
+        a_result_that_cannot_fit_stops_the_job_early,
+        a_result_is_replaced_on_a_disk_with_no_room_for_two,
+    )
+}
+
+/// Runs a command with a disk of this size at `small`.
+pub fn with_small_disk(sandbox: &Sandbox, size: &str, command: &str) -> Ran {
+    sandbox
+        .shell(&format!("mkdir -p small; unshare -rm bash -c 'mount -t tmpfs -o size={size} disk small && {command}'"))
+}
+
+fn runs_that_do_not_fit_the_spill_folder_are_made_in_passes() {
+    const COUNT: &str = "count in.txt --pretokenized -n 1-4";
+    let (sandbox, _) = Sandbox::with_documents(11, 800, 400);
+    let count = format!("tallygram {COUNT} --memory 4M --tmp small");
+    with_small_disk(&sandbox, "12m", &format!("{count} --parts 32 -o out")).ok();
+    assert!(sandbox.manifest("out")["passes"].as_u64() > Some(1));
+    sandbox.run(&format!("{COUNT} --parts 32 -o clean")).ok();
+    assert!(sandbox.files("out") == sandbox.files("clean"));
+    with_small_disk(&sandbox, "12m", &format!("{count} --parts 1 -o one"))
+        .fails(1, &["spill files need about", "--tmp"]);
+}
+
+fn a_result_that_cannot_fit_stops_the_job_early() {
+    let (sandbox, _) = Sandbox::with_documents(12, 600, 400);
+    with_small_disk(&sandbox, "40m", "tallygram count in.txt -n all --pretokenized --parts 64 -o small/out")
+        .fails(1, &["the result will take about", "small/out", "--format model"]);
+}
+
+fn a_result_is_replaced_on_a_disk_with_no_room_for_two() {
+    let (sandbox, _) = Sandbox::with_documents(21, 100, 200);
+    sandbox.run("count in.txt --parts 1 -o out").ok();
+    let size = sandbox.path("out/part-00000.tsv").metadata().unwrap().len();
+    let count = "tallygram count in.txt --parts 1 -o small/out --overwrite";
+    let twice = format!("{count} && {count} && cmp out/part-00000.tsv small/out/part-00000.tsv");
+    with_small_disk(&sandbox, &(size * 3 / 2).to_string(), &twice).ok();
+}

@@ -21,7 +21,12 @@ impl Layout {
 impl TextOptions {
     /// The layout of all running text, if the options decide it.
     pub fn fixed_layout(&self) -> Option<Layout> {
-        Some(if self.unwrap { Layout::Wrapped } else { Layout::Lines })
+        match self.unwrap {
+            _ if self.pretokenized => Some(Layout::Lines),
+            Some(true) => Some(Layout::Wrapped),
+            Some(false) => Some(Layout::Lines),
+            None => None,
+        }
     }
 
     /// The layout of a document. `start` is all of it, or at least its first [`Layout::SAMPLE_BYTES`].

@@ -100,7 +100,7 @@ impl Splitter {
     fn visible<'a>(&self, following: &'a str) -> &'a str {
         let near = &following[..following.floor_char_boundary(LOOKAHEAD)];
         let bytes = near.as_bytes();
-        let ends = |&at: &usize| !self.options.unwrap || blank_line_follows(&bytes[at..]);
+        let ends = |&at: &usize| !(self.options.unwrap == Some(true)) || blank_line_follows(&bytes[at..]);
         &near[..memchr::memchr2_iter(b'\n', b'\r', bytes).find(ends).unwrap_or(near.len())]
     }
 

@@ -73,7 +73,7 @@ fn lower_case_is_unicodes() {
 
 #[test]
 fn unwrapped_text_ends_sentences_at_blank_lines() {
-    let options = TextOptions { unwrap: true, ..TextOptions::default() };
+    let options = TextOptions { unwrap: Some(true), ..TextOptions::default() };
     let text = "Title\n \nIt was\r\nMr.\nFox.\nHe left\r\n\r\nEnd";
     assert_eq!(split_parts(&options, &[text], 0), "Title | It was Mr Fox | He left | End |");
 }
@@ -184,8 +184,8 @@ fn cuts_in_the_text_and_between_batches_change_nothing() {
             pretokenized: rng.bool(),
             lowercase: rng.bool(),
             markers: rng.bool(),
-            unwrap: rng.bool(),
-            abbreviations: Vec::new(),
+            unwrap: Some(rng.bool()),
+            ..TextOptions::default()
         };
         let (mut parts, mut rest) = (Vec::new(), &text[..]);
         while !rest.is_empty() {

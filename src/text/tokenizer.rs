@@ -187,7 +187,7 @@ impl Tokenizer {
 
     #[inline(always)]
     fn line_ends_sentence(&self, from_line_end: &[u8]) -> bool {
-        !self.options.unwrap || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
+        !(self.options.unwrap == Some(true)) || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
     }
 
     #[inline(never)]
@@ -215,7 +215,8 @@ impl Tokenizer {
     fn other_piece(&mut self, id: WordId, meaning: Meaning, text: &str, piece: Range<usize>) -> Result<()> {
         let following = &text[piece.end..];
         let ends = meaning & PLAIN_END != 0;
-        if meaning == UNKNOWN || (ends && !confirms_plain_end(following.as_bytes(), self.options.unwrap)) {
+        if meaning == UNKNOWN || (ends && !confirms_plain_end(following.as_bytes(), self.options.unwrap == Some(true)))
+        {
             let ending = self.splitter.split(&text[piece], following, &mut self.batch)?;
             if meaning == UNKNOWN && ending != Ending::Depends {
                 self.remember(id, ending);

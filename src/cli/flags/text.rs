@@ -20,6 +20,9 @@ pub struct TextFlags {
     /// End sentences at blank lines and not at each line end, for hard-wrapped prose
     #[arg(long, conflicts_with_all = ["doc_per_line", "pretokenized"])]
     unwrap: bool,
+    /// End a sentence at each line end. Without either flag, wrapping is detected for each document
+    #[arg(long, conflicts_with = "unwrap")]
+    no_unwrap: bool,
     /// More abbreviations, after which a full stop ends no sentence
     #[arg(long, value_name = "FILE", conflicts_with = "pretokenized")]
     abbreviations: Option<PathBuf>,
@@ -31,8 +34,9 @@ impl TextFlags {
             pretokenized: self.pretokenized,
             lowercase: self.lowercase,
             markers: self.markers,
-            unwrap: self.unwrap,
+            unwrap: (self.unwrap || self.no_unwrap).then_some(self.unwrap),
             abbreviations: self.abbreviations.as_deref().map(read_abbreviations).transpose()?.unwrap_or_default(),
+            ..TextOptions::default()
         })
     }
 }

@@ -9,7 +9,7 @@ use super::read::{PartReader, Span};
 use super::{CountOptions, Orders, Scope};
 use crate::base::{Error, Result, in_parallel};
 use crate::corpus::escape_name;
-use crate::output::{Manifest, Part};
+use crate::output::{Manifest, Part, Snapshot};
 
 /// A result of [`count`](crate::count) or [`merge`](crate::merge), in any format, or one
 /// document's model in it.
@@ -17,8 +17,7 @@ use crate::output::{Manifest, Part};
 /// Opening reads only the manifest. A question then reads the blocks that it needs, and checks
 /// each, so damage gives an error and never a wrong answer.
 pub struct Counts {
-    folder: Arc<Path>,
-    manifest: Manifest,
+    snapshot: Arc<Snapshot>,
     options: CountOptions,
     /// One for each part, or the one of the chosen document.
     pub(super) spans: Vec<Span>,
@@ -27,27 +26,19 @@ pub struct Counts {
 impl Counts {
     /// Opens the result in a folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder: Arc<Path> = folder.as_ref().into();
-        let manifest = Manifest::read(&folder)?;
-        let options = CountOptions::deserialize(&manifest.options).map_err(|_| {
+        let snapshot = Arc::new(Snapshot::open(folder.as_ref())?);
+        let options = CountOptions::deserialize(&snapshot.manifest().options).map_err(|_| {
             Error::data(format!(
                 "{} is the result of another job, and holds no n-gram counts. Read its parts as text",
-                folder.display()
+                snapshot.folder().display()
             ))
         })?;
-        for Part { file, .. } in &manifest.parts {
-            let path = folder.join(&file.name);
-            let found = path.metadata().map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
-            if found.is_file() && found.len() != file.bytes {
-                return Err(file.damaged(&folder));
-            }
-        }
         let span = |part: &Part| Span {
-            part: Arc::new(PartReader::new(&folder, part.clone(), options.format, options.scope)),
+            part: Arc::new(PartReader::new(&snapshot, part.clone(), options.format, options.scope)),
             rows: 0..u64::MAX,
         };
-        let spans = manifest.parts.iter().map(span).collect();
-        Ok(Self { folder, manifest, options, spans })
+        let spans = snapshot.manifest().parts.iter().map(span).collect();
+        Ok(Self { snapshot, options, spans })
     }
 
     /// Narrows a per-document result to the model of one document. Where several share a name,
@@ -71,7 +62,7 @@ impl Counts {
             0 => {
                 return Err(self.error(format!(
                     "no document is named {as_given:?}. `tallygram info {} --docs` lists the names",
-                    self.folder.display()
+                    self.folder().display()
                 )));
             }
             1 => self.spans = found,
@@ -105,12 +96,12 @@ impl Counts {
 
     /// The folder.
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.snapshot.folder()
     }
 
     /// The manifest of the whole result.
     pub fn manifest(&self) -> &Manifest {
-        &self.manifest
+        self.snapshot.manifest()
     }
 
     /// How the n-grams were counted. One document's model has the scope of a corpus.
@@ -120,11 +111,11 @@ impl Counts {
 
     /// Reads every file, on all cores, and fails unless each is as it was written.
     pub fn verify(&self) -> Result<()> {
-        self.manifest.verify(&self.folder)
+        self.snapshot.verify()
     }
 
     pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {
-        Error::data(message).at(self.folder.display())
+        Error::data(message).at(self.folder().display())
     }
 
     /// `orders`, if they were all counted.

@@ -48,7 +48,7 @@ fn an_incomplete_damaged_or_newer_result_says_which_it_is() {
         ("rm out/part-00001.tsv", "out/part-00001.tsv"),
         ("sed -i s/1/2/ out/part-*", "is damaged"),
         ("sed -i 's/\"lowercase\": false/\"lowercase\": true/' out/_manifest.json", "is damaged"),
-        ("sed -i 's/\"format_version\": 1/\"format_version\": 2/' out/_manifest.json", "Install a newer one"),
+        ("sed -i 's/\"format_version\": [0-9]*/\"format_version\": 99/' out/_manifest.json", "Install a newer one"),
     ] {
         sandbox.shell(&format!("rm -rf out; cp -r sound out; {change}")).ok();
         for command in ["top out", "lookup out a", "merge out", "info out --verify"] {

@@ -42,7 +42,7 @@ impl Job for Documents {
     }
 
     fn plan(&self, _files: Vec<InputFile>, _parts: Option<usize>) -> Result<Plan> {
-        Ok(Plan { tasks: self.merged.tasks()?, partitions: (!self.to_folder).then_some(1) })
+        Ok(Plan { tasks: self.merged.tasks(), partitions: (!self.to_folder).then_some(1) })
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Task> {

@@ -8,7 +8,7 @@ use crate::base::{Error, Result, Totals, in_parallel};
 use crate::counts::read::{Expected, ForeignFile, Rows, Span, SpanRows};
 use crate::counts::{CountOptions, Counts, Orders, Scope};
 use crate::input::{InputFile, Tasks};
-use crate::output::{MANIFEST, is_result_folder};
+use crate::output::{Checksum, MANIFEST, is_result_folder};
 use crate::sorted::{Partition, Stream};
 use crate::text::TextOptions;
 
@@ -29,6 +29,10 @@ pub struct Merged {
     /// What a counts file must hold.
     expected: Expected,
     document: Option<String>,
+    /// The file that stands for each source in its task.
+    task_files: Vec<InputFile>,
+    /// Identifies the versions of the results that were opened.
+    versions: Checksum,
 }
 
 impl Merged {
@@ -62,6 +66,14 @@ impl Merged {
                 files.push(path.clone());
             }
         }
+        let task_file = |source: &Source| match source {
+            Source::Span(span, ..) => span.part.task_file(),
+            Source::File(file) => Ok(file.clone()),
+        };
+        let task_files = sources.iter().map(task_file).collect::<Result<_>>()?;
+        let manifests = results.iter().map(Counts::manifest);
+        let contents = Vec::from_iter(manifests.map(|manifest| (&manifest.options, &manifest.input, &manifest.parts)));
+        let versions = Checksum::of(&serde_json::to_vec(&contents).expect("a manifest is plain data"));
         let has_files = results.len() < paths.len();
         if paths.is_empty() || (has_files && asked.document.is_some()) {
             return Err(Error::usage("merge needs results, or without --doc, counts files"));
@@ -98,12 +110,14 @@ impl Merged {
             results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
         }
         let document = asked.document.as_deref().map(crate::corpus::escape_name);
-        Ok(Self { options, totals, sources, paths: files, expected, document })
+        Ok(Self { options, totals, sources, paths: files, expected, document, task_files, versions })
     }
 
-    /// The options for the manifest. The document is among them, so that a resume cannot mix two.
+    /// The options for the manifest. The document and the versions of the inputs are among them. The engine
+    /// compares options between ranks and on a resume, so no result mixes parts made from different ones.
     pub fn to_json(&self) -> serde_json::Value {
         let mut options = self.options.to_json();
+        options["sources"] = String::from(self.versions).into();
         if let Some(document) = &self.document {
             options["document"] = document.as_str().into();
         }
@@ -111,12 +125,8 @@ impl Merged {
     }
 
     /// A task for each source.
-    pub fn tasks(&self) -> Result<Tasks> {
-        let file = |source: &Source| match source {
-            Source::Span(span, ..) => InputFile::at(&span.part.index_path()?),
-            Source::File(file) => Ok(file.clone()),
-        };
-        Ok(Tasks::one_each(self.sources.iter().map(file).collect::<Result<_>>()?))
+    pub fn tasks(&self) -> Tasks {
+        Tasks::one_each(self.task_files.clone())
     }
 
     pub fn foreign(&self, file: &InputFile) -> ForeignFile {

@@ -36,7 +36,7 @@ impl Job for Sum {
             // Counts take about ten times the room of their text.
             Source::File(file) => Partition::count_for(file.size.map(|size| size * file.expansion() / 10)),
         };
-        Ok(Plan { tasks: self.0.tasks()?, partitions: parts.or(self.0.sources.iter().map(suits).max()) })
+        Ok(Plan { tasks: self.0.tasks(), partitions: parts.or(self.0.sources.iter().map(suits).max()) })
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Task> {

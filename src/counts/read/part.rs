@@ -1,10 +1,8 @@
 //! One stored part, in any format.
 
-use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::index::{self, BlockEntry, DocumentEntry, Index};
@@ -12,12 +10,13 @@ use super::parquet::Footer;
 use super::{Row, pop_number};
 use crate::base::{Error, Result, index as to_index};
 use crate::counts::{Format, Scope};
-use crate::output::{Checksum, FileSum, Part, numbered};
+use crate::input::InputFile;
+use crate::output::{Checksum, FileSum, Part, Snapshot, numbered};
 use crate::sorted::{Cursor, Key, Tally, Word};
 
-/// Opens its files only when it is asked for something, and keeps none open.
+/// Reads one part of a snapshot. Indexes are loaded when they are first needed.
 pub struct PartReader {
-    folder: Arc<Path>,
+    snapshot: Arc<Snapshot>,
     part: Part,
     format: Format,
     scope: Scope,
@@ -31,9 +30,9 @@ fn lazily<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Re
 }
 
 impl PartReader {
-    pub fn new(folder: &Arc<Path>, part: Part, format: Format, scope: Scope) -> Self {
+    pub fn new(snapshot: &Arc<Snapshot>, part: Part, format: Format, scope: Scope) -> Self {
         Self {
-            folder: Arc::clone(folder),
+            snapshot: Arc::clone(snapshot),
             part,
             format,
             scope,
@@ -44,23 +43,26 @@ impl PartReader {
     }
 
     fn damaged(&self) -> Error {
-        self.part.file.damaged(&self.folder)
+        self.snapshot.damaged(&self.part.file)
     }
 
     fn index_file(&self, extension: &str) -> Result<&FileSum> {
         self.part.indexes.iter().find(|file| file.name.ends_with(extension)).ok_or_else(|| self.damaged())
     }
 
-    /// A file that stands for the part: it is small, and grows with it.
-    pub fn index_path(&self) -> Result<PathBuf> {
-        Ok(self.folder.join(&self.index_file(".index")?.name))
+    /// The file that stands for the part in a task of the engine: its index, which grows with it.
+    pub fn task_file(&self) -> Result<InputFile> {
+        let index = self.index_file(".index")?;
+        let mut file = InputFile::at(&self.snapshot.path(index))?;
+        file.size = Some(index.bytes);
+        Ok(file)
     }
 
     fn read_index(&self, extension: &str) -> Result<Vec<u8>> {
         let file = self.index_file(extension)?;
-        let path = self.folder.join(&file.name);
-        let text = std::fs::read(&path).map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
-        if Checksum::of(&text) == file.checksum { Ok(text) } else { Err(file.damaged(&self.folder)) }
+        let mut text = vec![0; to_index(file.bytes)];
+        let is_read = self.snapshot.file(file)?.read_exact_at(&mut text, 0).is_ok();
+        if is_read && Checksum::of(&text) == file.checksum { Ok(text) } else { Err(self.snapshot.damaged(file)) }
     }
 
     fn index(&self) -> Result<&Index> {
@@ -85,18 +87,17 @@ impl PartReader {
 
     /// The bytes of a block as they are stored, once they are known to be right.
     fn stored(&self, block: &BlockEntry) -> Result<Vec<u8>> {
-        let mut path = self.folder.join(&self.part.file.name);
-        if self.scope == Scope::OneFileEach {
+        let file = if self.scope == Scope::OneFileEach {
             let (number, name) = self.document_at(block.rows.start)?;
-            path.push(numbered::file_name(number, name, self.format.name()));
-        }
-        let unreadable = |cause| Error::data(Error::io("read", &path, &cause));
-        let file = File::open(&path).map_err(unreadable)?;
-        if block.bytes.end > file.metadata().map_err(unreadable)?.len() {
+            self.snapshot.file_in(&self.part.file, &numbered::file_name(number, name, self.format.name()))?
+        } else {
+            self.snapshot.file(&self.part.file)?
+        };
+        if block.bytes.end > self.part.file.bytes {
             return Err(self.damaged());
         }
         let mut bytes = vec![0; to_index(block.bytes.end - block.bytes.start)];
-        file.read_exact_at(&mut bytes, block.bytes.start).map_err(unreadable)?;
+        file.read_exact_at(&mut bytes, block.bytes.start).map_err(|_| self.damaged())?;
         if Checksum::of(&bytes) == block.checksum { Ok(bytes) } else { Err(self.damaged()) }
     }
 

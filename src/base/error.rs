@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,10 @@ pub enum ErrorKind {
 pub struct Error(Box<(ErrorKind, String)>);
 
 impl Error {
+    /// The message for an allocation that the system has refused.
+    pub(crate) const OUT_OF_MEMORY: &str = "out of memory: the system refused an allocation. \
+        Raise the limits that `ulimit -v` and `ulimit -d` show, or lower --memory if this command has it";
+
     /// An error of any kind.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
@@ -63,13 +68,53 @@ impl Error {
         Self::new(ErrorKind::Host, format!("cannot {action} {path}: {cause}{remedy}"))
     }
 
-    /// Runs `work`, and turns a panic in it into an error.
+    /// The system has refused to start a thread.
+    pub(crate) fn no_thread() -> Self {
+        Self::new(
+            ErrorKind::Host,
+            "the system refused to start a thread. \
+             Raise the limits that `ulimit -u`, `ulimit -v` and `ulimit -d` show, or lower --threads if this command has it",
+        )
+    }
+
+    /// Unwinds to the nearest [`Error::catching`], from code that cannot return an error.
+    #[cold]
+    pub(crate) fn throw(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+
+    /// Runs `work`, and turns a panic in it into an error. Unless the system has refused memory or a
+    /// thread, that is a bug.
     pub fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            if let Some(error) = panic.downcast_ref::<Self>() {
+                return Err(error.clone());
+            }
             let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            Err(Self::new(ErrorKind::Bug, format!("a thread panicked: {text}. This is a bug; please report it")))
+            Err(match text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message") {
+                // The standard library's `spawn` has no other way to say so.
+                text if text.starts_with("failed to spawn thread") => Self::no_thread(),
+                text => {
+                    Self::new(ErrorKind::Bug, format!("a thread panicked: {text}. This is a bug; please report it"))
+                }
+            })
         })
+    }
+
+    /// Prints a message and ends the process. It allocates nothing, and runs none of MPI's exit handlers.
+    #[cold]
+    pub(crate) fn exit_now(message: &[&str], status: i32) -> ! {
+        static EXITING: AtomicBool = AtomicBool::new(false);
+        // Of several threads that fail at once, only the first prints.
+        while EXITING.swap(true, Relaxed) {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+        }
+        for piece in message {
+            // SAFETY: the pointer and the length are a string's. `io::stderr` has a lock, which may be held.
+            unsafe { libc::write(libc::STDERR_FILENO, piece.as_ptr().cast(), piece.len()) };
+        }
+        // SAFETY: it only ends the process.
+        unsafe { libc::_exit(status) }
     }
 
     /// The kind of the error.

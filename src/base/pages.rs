@@ -6,6 +6,8 @@ use std::ops::{Deref, DerefMut, Range};
 use bytemuck::Pod;
 use memmap2::{MmapMut, UncheckedAdvice};
 
+use super::{Error, ErrorKind};
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Like a `Vec`, but it asks for huge pages, because page faults are dear, and its memory goes back
@@ -17,12 +19,14 @@ pub struct Pages<T> {
 }
 
 impl<T: Pod> Pages<T> {
-    /// An empty vector with room for `capacity` items. Room that is never written costs nothing.
+    /// An empty vector with room for `capacity` items. Room that is never written costs only address space.
+    /// If the system refuses that, this unwinds with an error for [`Error::catching`].
     pub fn with_capacity(capacity: usize) -> Self {
         let bytes = (capacity * size_of::<T>()).max(1);
         // A whole number of huge pages is mapped on a huge page's boundary.
         let mapped = bytes.next_multiple_of(if bytes < HUGE_PAGE { 4096 } else { HUGE_PAGE });
-        let map = MmapMut::map_anon(mapped).expect("the system has no memory left: lower --memory");
+        let map =
+            MmapMut::map_anon(mapped).unwrap_or_else(|_| Error::new(ErrorKind::Host, Error::OUT_OF_MEMORY).throw());
         // Advice only. The tail keeps small pages, so that no more is resident than was asked for.
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes / HUGE_PAGE * HUGE_PAGE);

@@ -29,10 +29,15 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R>
         }
     };
     std::thread::scope(|scope| {
-        if items.len() > 1 {
-            (1..cores().min(items.len())).for_each(|_| drop(scope.spawn(take_items)));
-        }
+        // If the system refuses a thread, the others take its items.
+        let start = |_| std::thread::Builder::new().spawn_scoped(scope, take_items).ok();
+        let helpers: Vec<_> =
+            (1..if items.len() > 1 { cores().min(items.len()) } else { 1 }).map_while(start).collect();
         take_items();
+        for helper in helpers {
+            // The scope would replace the cause of a panic with a message of its own.
+            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
     });
     let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
     results.sort_by_key(|&(number, _)| number);

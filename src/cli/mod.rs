@@ -64,7 +64,7 @@ pub fn main() -> ExitCode {
     Program::main(|arguments: Arguments, program| match arguments.command {
         Command::Count(count) => count.run(program),
         Command::Merge(merge) => merge.run(program),
-        _ if Launch::detect().is_some() => {
+        _ if Launch::detect().is_some_and(Launch::has_several_ranks) => {
             Err(Error::usage("only count and merge run on several ranks. Run this without mpirun"))
         }
         Command::Tokenize(tokenize) => tokenize.run(program),

@@ -1,26 +1,8 @@
 //! What this machine has, and what this process has used of it.
 
-use std::path::PathBuf;
+pub mod memory;
 
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
-
-/// The memory that is free for this process: the machine's, or its cgroup's if that is less.
-pub fn memory() -> u64 {
-    const IF_UNKNOWN: u64 = 2 << 30;
-    let Ok(mut system) = System::new() else { return IF_UNKNOWN };
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let limits = sysinfo::get_current_pid().ok().and_then(|pid| {
-        system.refresh_processes_specifics(
-            ProcessesToUpdate::Some(&[pid]),
-            false,
-            ProcessRefreshKind::nothing().without_tasks(),
-        );
-        system.process(pid)?.cgroup_limits()
-    });
-    let in_cgroup =
-        limits.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss).max(limits.total_memory / 4));
-    system.available_memory().min(in_cgroup)
-}
+use std::path::{Path, PathBuf};
 
 /// A name for the cores that this process may run on. Ranks with the same one share them.
 pub fn core_set() -> String {
@@ -31,17 +13,20 @@ pub fn core_set() -> String {
     String::new()
 }
 
-/// The system's folder for temporary files, or `/var/tmp` if spilling to that would use memory.
+/// The folder that `TMPDIR` names. If that is `/tmp` or is not set, it is `/tmp`, or `/var/tmp` if spilling
+/// to `/tmp` would use memory. Slurm sets `TMPDIR=/tmp` in every job, so that value is no choice of the user's.
 pub fn spill_folder() -> PathBuf {
     let folder = std::env::temp_dir();
+    if folder != Path::new("/tmp") && folder != Path::new("") {
+        return folder;
+    }
     #[cfg(target_os = "linux")]
-    if std::env::var_os("TMPDIR").is_none()
-        && rustix::fs::statfs(&folder).is_ok_and(|stats| stats.f_type == libc::TMPFS_MAGIC)
+    if rustix::fs::statfs("/tmp").is_ok_and(|stats| stats.f_type == libc::TMPFS_MAGIC)
         && rustix::fs::access("/var/tmp", rustix::fs::Access::WRITE_OK).is_ok()
     {
         return "/var/tmp".into();
     }
-    folder
+    "/tmp".into()
 }
 
 /// The processor time that this process has used, in seconds.
@@ -52,8 +37,5 @@ pub fn cpu_seconds() -> f64 {
 
 /// The most memory that this process has had resident, in bytes, or 0 where the system does not say.
 pub fn peak_memory() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kilobytes =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
-    kilobytes.unwrap_or(0) * 1024
+    memory::field("/proc/self/status", "VmHWM").unwrap_or(0)
 }

@@ -29,6 +29,7 @@ pub struct Worker<J: Job> {
     post: Post,
     interrupt: Interrupt,
     cpu_before: f64,
+    has_run: bool,
     active: Option<Active<J>>,
     /// The ranks that rank 0 has given up, and those that do not answer this one.
     forgotten: BTreeSet<Rank>,
@@ -47,6 +48,16 @@ struct Active<J: Job> {
     stuck_limit: Option<Duration>,
 }
 
+/// A worker whose thread could not be started says so, or the leader would wait for it for ever.
+impl<J: Job> Drop for Worker<J> {
+    fn drop(&mut self) {
+        if !self.has_run {
+            self.post.report(Report::Failed(None, Error::no_thread()));
+            self.post.report(Report::Stopped(Box::default()));
+        }
+    }
+}
+
 impl<J: Job> Worker<J> {
     pub fn new(job: Arc<J>, setup: Setup, hello: Hello, post: Post, interrupt: Interrupt) -> Self {
         let cpu_before = machine::cpu_seconds();
@@ -57,6 +68,7 @@ impl<J: Job> Worker<J> {
             post,
             interrupt,
             cpu_before,
+            has_run: false,
             active: None,
             forgotten: BTreeSet::new(),
             silent: BTreeSet::new(),
@@ -64,6 +76,7 @@ impl<J: Job> Worker<J> {
     }
 
     pub fn run(mut self, inbox: &Receiver<Mail>) -> Ending<()> {
+        self.has_run = true;
         loop {
             let mail = inbox.recv_timeout(STATUS_INTERVAL).ok();
             match mail {
@@ -187,7 +200,7 @@ impl<J: Job> Worker<J> {
         if resources.tmp.is_some() {
             pool.create_file()?;
         }
-        let budget = Budget::new(resources, start.neighbours.len(), start.on_cores, self.post.size == 1);
+        let budget = Budget::new(resources, start.neighbours.len(), start.on_cores, self.post.size == 1)?;
         let (rank, host, memory) = (self.post.rank, &self.hello.host, ByteSize(budget.total as u64));
         log::debug!(
             "{rank} on {host}: {} thread(s), {memory} of memory, spill files in {}",

@@ -1,17 +1,20 @@
 //! What every command-line program on the engine shares: flags, messages, and the exit status.
 
+mod allocator;
 mod flags;
 mod screen;
 
+pub use allocator::Allocator;
 pub use flags::{FolderFlags, MessageFlags, ResourceFlags};
 pub use screen::{Screen, counted};
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use crate::base::{Error, ErrorKind, Result};
-use crate::engine::World;
+use crate::engine::{Budget, World};
 use crate::transport::{Launch, Rank};
 
 /// A running program's world, which it joins only if it needs one, and its screen.
@@ -24,6 +27,8 @@ impl Program {
     /// Parses the command line, runs `body`, and prints its error, once for all ranks.
     pub fn main<A: clap::Parser + AsRef<MessageFlags>>(body: impl FnOnce(A, &mut Self) -> Result<()>) -> ExitCode {
         let leads = Launch::detect().is_none_or(|launch| launch.rank == Rank::LEADER);
+        allocator::REPORTS_OUTCOME.store(leads && is_supervised(), Relaxed);
+        Budget::prepare_allocator();
         let arguments = match A::try_parse() {
             Ok(arguments) => arguments,
             Err(error) => {

@@ -1,43 +1,89 @@
-//! Tells whether a launcher such as `mpirun` started this process.
+//! Detects whether a launcher such as `mpirun` started this process, and joins the other ranks.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::{Rank, Transport};
-use crate::base::{Error, Result};
+use super::{Rank, Transport, inherited};
+use crate::base::{Error, ErrorKind, Result};
 
-/// For each launcher, the variables that hold the number of ranks and this rank.
-const LAUNCHERS: [(&str, &str); 3] = [
-    ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"),
-    ("PMI_SIZE", "PMI_RANK"),
-    ("SLURM_STEP_NUM_TASKS", "SLURM_PROCID"),
+/// The environment variables in which a launcher gives a process its rank, and the number of ranks.
+#[derive(Clone, Copy, Debug)]
+struct Launcher {
+    rank: &'static str,
+    size: Option<&'static str>,
+}
+
+const SLURM: Launcher = Launcher { rank: "SLURM_PROCID", size: Some("SLURM_STEP_NUM_TASKS") };
+const PMIX: Launcher = Launcher { rank: "PMIX_RANK", size: None };
+
+/// The first launcher whose variables are set is the one that counts. Slurm is last, because the
+/// others may run inside a Slurm job, and then pass its variables on.
+const LAUNCHERS: [Launcher; 8] = [
+    Launcher { rank: "OMPI_COMM_WORLD_RANK", size: Some("OMPI_COMM_WORLD_SIZE") },
+    Launcher { rank: "MV2_COMM_WORLD_RANK", size: Some("MV2_COMM_WORLD_SIZE") },
+    // MPICH's mpirun with -pmi-port, and then the same without it.
+    Launcher { rank: "PMI_ID", size: None },
+    Launcher { rank: "PMI_RANK", size: Some("PMI_SIZE") },
+    PMIX,
+    // Cray's mpiexec and aprun.
+    Launcher { rank: "PALS_RANKID", size: None },
+    Launcher { rank: "ALPS_APP_PE", size: None },
+    SLURM,
 ];
 
-/// A launch on several ranks, as the environment describes it.
+/// The number of ranks on this host, which some launchers give although they do not give the total.
+const LOCAL_SIZES: [&str; 3] = ["MPI_LOCALNRANKS", "PMI_LOCAL_SIZE", "PALS_LOCAL_SIZE"];
+
+fn number(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.parse().ok()
+}
+
+impl Launcher {
+    fn launch(self) -> Option<Launch> {
+        let rank = Rank(number(self.rank)?);
+        let is_slurm_pmix =
+            self.rank == PMIX.rank && std::env::var("PMIX_NAMESPACE").is_ok_and(|name| name.starts_with("slurm."));
+        let size = if is_slurm_pmix { SLURM.size } else { self.size }.and_then(number);
+        // A batch script has Slurm's rank variable too, but is no part of a step.
+        if self.rank == SLURM.rank && size.is_none() {
+            return None;
+        }
+        // MPICH's mpirun sets the last one, and so differs from a Slurm step around it that sets the same PMI_RANK.
+        let variables: Vec<_> = [self.rank].into_iter().chain(self.size).chain(["MPI_LOCALRANKID"]).collect();
+        (!inherited::is_only_inherited(&variables)).then_some(Launch { size, rank })
+    }
+}
+
+/// A launch that may have several ranks, as the environment describes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Launch {
-    /// How many ranks were started.
-    pub size: usize,
+    /// How many ranks were started, if the launcher says so. If not, only MPI knows.
+    pub size: Option<usize>,
     /// This one.
     pub rank: Rank,
 }
 
+static LAUNCH: LazyLock<Option<Launch>> = LazyLock::new(|| LAUNCHERS.into_iter().find_map(Launcher::launch));
+
 impl Launch {
-    /// The launch, unless this process is alone.
+    /// The launch, unless this process is known to be alone.
     pub fn detect() -> Option<Self> {
-        Self::of_any_size().filter(|launch| launch.size > 1)
+        LAUNCH.filter(|launch| launch.size.is_none_or(|size| size > 1))
     }
 
-    fn of_any_size() -> Option<Self> {
-        let number = |name| std::env::var(name).ok()?.parse().ok();
-        LAUNCHERS
-            .iter()
-            .find_map(|(size, rank)| Some(Self { size: number(size)?, rank: Rank(number(rank).unwrap_or(0)) }))
+    /// Whether the environment proves that there are other ranks.
+    pub fn has_several_ranks(self) -> bool {
+        self.fewest_ranks() > 1
+    }
+
+    fn fewest_ranks(self) -> usize {
+        self.size.unwrap_or_else(|| LOCAL_SIZES.into_iter().filter_map(number).fold(self.rank.0 + 1, usize::max))
     }
 
     /// Waits until the end of a pipe can be believed. Ctrl-C ends a pipe at once, and a launcher passes
     /// it on to its ranks only a second later.
     pub fn confirm_end_of_pipe() {
-        if Self::of_any_size().is_some() {
+        if LAUNCH.is_some() {
             std::thread::sleep(Duration::from_millis(1500));
         }
     }
@@ -45,27 +91,51 @@ impl Launch {
     /// Joins the other ranks.
     #[cfg(feature = "mpi")]
     pub fn join(self) -> Result<Box<dyn Transport>> {
-        let transport = Box::new(super::mpi::Mpi::start()?);
-        if transport.size() == self.size {
+        let transport = Box::new(self.start_mpi()?);
+        if self.size.map_or(transport.size() >= self.fewest_ranks(), |size| transport.size() == size) {
             return Ok(transport);
         }
         let (size, mpi) = (transport.size(), mpi_version().unwrap_or_default());
         transport.close(true, 1);
-        Err(Error::data(format!(
-            "{} ranks were launched, but MPI sees {size}: this tallygram was built for {mpi}, and the launcher is another MPI's. \
-             Use that MPI's mpirun, or build for this one: cargo clean -p mpi-sys --release && cargo build --release --features mpi",
-            self.size
+        Err(self.refusal(&format!(
+            "MPI sees {size}: this tallygram was built for {mpi}, and the launcher is another MPI's. \
+             Use that MPI's mpirun (or srun --mpi=pmix), or build for this one: \
+             cargo clean -p mpi-sys --release && cargo build --release --features mpi"
         )))
+    }
+
+    /// Starts MPI, which waits for all ranks and cannot be cancelled. If they do not come, the process ends.
+    #[cfg(feature = "mpi")]
+    fn start_mpi(self) -> Result<super::mpi::Mpi> {
+        let seconds = number("TALLYGRAM_STARTUP").filter(|&seconds| seconds > 0).unwrap_or(120);
+        let set = LAUNCHERS.iter().filter(|launcher| number(launcher.rank).is_some());
+        let unset: String = set.map(|launcher| format!("-u {} ", launcher.rank)).collect();
+        let message = format!(
+            "error: MPI did not start within {seconds} s on {}. Every rank of a launch must run the same command. \
+             To wait longer, set TALLYGRAM_STARTUP to more seconds. To run alone, use: env {unset}COMMAND\n",
+            self.rank
+        );
+        let _deadline = super::deadline::Deadline::start(seconds, message, 1)?;
+        super::mpi::Mpi::start()
     }
 
     /// Joins the other ranks.
     #[cfg(not(feature = "mpi"))]
     pub fn join(self) -> Result<Box<dyn Transport>> {
-        Err(Error::data(format!(
-            "{} ranks were launched, but this tallygram was built without MPI. \
+        if !self.has_several_ranks() {
+            return Ok(Box::new(super::memory::network(1).remove(0)));
+        }
+        Err(self.refusal(
+            "this tallygram was built without MPI. \
              Launch with run/cluster, or build it with: cargo build --release --features mpi",
-            self.size
-        )))
+        ))
+    }
+
+    /// The error for ranks that cannot reach each other. Usually rank 0 prints it for all. Without the
+    /// size, rank 0 may take itself for a launch of one rank, so each rank prints its own.
+    fn refusal(self, cause: &str) -> Error {
+        let (kind, bound) = if self.size.is_some() { (ErrorKind::Data, "") } else { (ErrorKind::Host, "at least ") };
+        Error::new(kind, format!("{bound}{} ranks were launched, but {cause}", self.fewest_ranks()))
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Nothing here blocks and nothing is collective, so the death of a rank cannot hang another.
 
+#[cfg(feature = "mpi")]
+mod deadline;
+mod inherited;
 mod launch;
 pub mod memory;
 #[cfg(feature = "mpi")]

@@ -9,12 +9,12 @@
 use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::mem::{ManuallyDrop, MaybeUninit};
-use std::time::Duration;
 
 use mpi::environment::Universe;
 use mpi::ffi::{self, MPI_Comm, MPI_Request};
 use mpi::traits::{AsRaw, Communicator};
 
+use super::deadline::Deadline;
 use super::{Arrival, Rank, Transport, host_name};
 use crate::base::{Error, Result, narrow};
 
@@ -26,7 +26,7 @@ const INLINE_BYTES: usize = 2000;
 const FRAME_BYTES: usize = 32_000;
 /// The most body frames that are posted to one peer, give or take a message.
 const FRAMES_IN_FLIGHT: usize = 128;
-const FINALIZE_PATIENCE: Duration = Duration::from_secs(20);
+const FINALIZE_SECONDS: usize = 20;
 
 /// A message whose frames are posted.
 struct Transfer {
@@ -166,8 +166,14 @@ pub struct Mpi {
 impl Mpi {
     pub fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        let (universe, _) = started
+        let (universe, granted) = started
             .ok_or_else(|| Error::usage("MPI has been started already. Use one World for all the jobs of a process"))?;
+        if granted < mpi::Threading::Funneled {
+            return Err(Error::data(
+                "this MPI allows no threads beside its own (it grants only MPI_THREAD_SINGLE). \
+                 Use an MPI that was built with thread support",
+            ));
+        }
         let world = universe.world();
         let [rank, size] =
             [world.rank(), world.size()].map(|number| usize::try_from(number).expect("it is not negative"));
@@ -307,13 +313,7 @@ impl Transport for Mpi {
         if !alive {
             return;
         }
-        let (finished, watchdog) = std::sync::mpsc::channel::<()>();
-        std::thread::spawn(move || {
-            if watchdog.recv_timeout(FINALIZE_PATIENCE) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
-                // SAFETY: it ends the process at once, where `exit` would run MPI's own handlers.
-                unsafe { libc::_exit(status) };
-            }
-        });
+        let _deadline = Deadline::start(FINALIZE_SECONDS, String::new(), status);
         for request in self.heads.iter_mut().filter(|request| **request != no_request()) {
             // SAFETY: the request is open, and a cancelled receive completes without its peer.
             unsafe {
@@ -322,6 +322,5 @@ impl Transport for Mpi {
             }
         }
         drop(ManuallyDrop::into_inner(self.universe));
-        drop(finished);
     }
 }

@@ -95,16 +95,12 @@ find_program() {
     fi
 }
 
-# Sets `listed` to the lines "host slots" of a hostfile. Both Open MPI's "host slots=4" and MPICH's
-# "host:4" are read.
+# Sets `listed` to a line for each host of a hostfile, as hostfile.awk prints them.
 read_hosts() {
-    mapfile -t listed < <(sed $'1s/^\xef\xbb\xbf//' "$1" | tr '\r' '\n' | awk '
-        { sub(/#.*/, "") } NF {
-            slots = split($1, parts, ":") == 2 ? parts[2] : 1
-            for (i = 2; i <= NF; i++) if ($i ~ /^slots=/) slots = substr($i, 7)
-            if (!(parts[1] in total)) order[++count] = parts[1]
-            total[parts[1]] += slots
-        } END { for (i = 1; i <= count; i++) if (total[order[i]] > 0) print order[i], total[order[i]] }')
+    local lines
+    lines=$(LC_ALL=C sed $'1s/^\xef\xbb\xbf//; s/\r$//' <"$1" | LC_ALL=C tr '\r\0' '\n?' |
+        HOSTFILE=$1 LC_ALL=C awk -f "$root/run/hostfile.awk") || die "$lines"
+    mapfile -t listed < <(printf '%s' "$lines")
     ((${#listed[@]})) || die "$1 names no host. Write one on each line, as hostfiles/cluster does"
 }
 

@@ -1,27 +1,34 @@
 //! The whole engine over the network in memory, with seeded faults at any message.
 
+#[path = "faults/compression.rs"]
+mod compression;
 #[path = "support/oracle.rs"]
 mod oracle;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use tallygram::mapreduce::{Flow, Step};
-use tallygram::transport::Rank;
-use tallygram::transport::memory::{Endpoint, Fault, network};
+use tallygram::transport::memory::{Fault, network};
+use tallygram::transport::{Rank, Transport};
 use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest, Resources, Scope, Setup, World};
 
 const SECOND: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_millis(60);
 
+/// The watchdog takes any input that this process reads for a sign of life. So its test does not run
+/// beside the one that reads for long.
+static READING: Mutex<()> = Mutex::new(());
+
 /// Runs `body` on every rank, and returns what each returned. A rank that hangs fails the test.
-fn on_ranks<T: Send + 'static>(
-    endpoints: Vec<Endpoint>,
+fn on_ranks<T: Send + 'static, E: Transport + Send + 'static>(
+    endpoints: Vec<E>,
     body: impl Fn(usize, &mut World) -> T + Clone + Send + 'static,
 ) -> Vec<T> {
-    let start = |(rank, endpoint): (usize, Endpoint)| {
+    let start = |(rank, endpoint): (usize, E)| {
         let (body, (sender, receiver)) = (body.clone(), std::sync::mpsc::channel());
         std::thread::spawn(move || sender.send(body(rank, &mut World::over(Box::new(endpoint)))));
         receiver
@@ -116,6 +123,7 @@ fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
 
 #[test]
 fn a_thousand_schedules_of_deaths_delays_and_late_returns_end_with_the_exact_result() {
+    let _alone = READING.lock();
     let (corpus, next, losses) = (Corpus::new(), AtomicU64::new(0), AtomicU64::new(0));
     std::thread::scope(|scope| {
         for _ in 0..8 {
@@ -198,7 +206,9 @@ fn a_worker_that_hangs_on_its_disk_is_given_up() {
         Ok(())
     };
     static DONE: std::sync::Once = std::sync::Once::new();
-    let (outcome, _) = troubled_flow(PATIENCE * 2, hang);
+    let _alone = READING.lock();
+    let (outcome, _) = troubled_flow(PATIENCE * 3, hang);
     DONE.call_once(|| ());
-    assert!(outcome.unwrap().ranks[1].lost.is_some());
+    let lost: Vec<_> = outcome.unwrap().ranks.into_iter().map(|rank| rank.lost.unwrap_or_default()).collect();
+    assert!(lost[1].contains("nothing was read or written") && lost[0].is_empty() && lost[2].is_empty(), "{lost:?}");
 }

@@ -1,10 +1,11 @@
 //! `tallygram info`
 
-use std::io::{BufWriter, Write};
+use std::borrow::Cow;
+use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::base::{ByteSize, grouped};
+use tallygram::base::{ByteSize, grouped, printable};
 use tallygram::{CountOptions, Counts, Manifest, Result, Scope};
 
 use super::table;
@@ -35,18 +36,33 @@ impl Info {
             counts.verify()?;
         }
         let mut out = BufWriter::new(std::io::stdout().lock());
+        let on_terminal = std::io::stdout().is_terminal();
+        let show: fn(&str) -> Cow<'_, str> = if on_terminal { printable } else { |text| text.into() };
         if self.json {
-            write!(out, "{}", counts.manifest().to_json())?;
+            let json = counts.manifest().to_json();
+            write!(out, "{}", if on_terminal { printable_json(&json) } else { json })?;
         } else if self.docs {
-            counts.for_each_name(|name| Ok(writeln!(out, "{name}")?))?;
+            counts.for_each_name(|name| Ok(writeln!(out, "{}", show(name))?))?;
         } else {
-            describe(&mut out, counts.manifest(), counts.options())?;
+            for (label, text) in summary(counts.manifest(), counts.options()) {
+                writeln!(out, "{label:8} {}", show(&text))?;
+            }
+            print_tables(&mut out, counts.manifest())?;
             if self.verify {
                 writeln!(out, "\nVerified: every part matches its checksum.")?;
             }
         }
         Ok(out.flush()?)
     }
+}
+
+/// The same JSON value, with an escape for each character that a terminal would obey.
+fn printable_json(json: &str) -> String {
+    let escape = |character: char| match character.to_string() {
+        text if character == '\n' || printable(&text) == text => text,
+        _ => format!("\\u{:04x}", u32::from(character)),
+    };
+    json.chars().map(escape).collect()
 }
 
 fn flags(options: &CountOptions) -> String {
@@ -62,20 +78,36 @@ fn flags(options: &CountOptions) -> String {
     format!("{}{scope} --format {}", flags.join(" "), options.format.name())
 }
 
-fn describe(out: &mut impl Write, manifest: &Manifest, options: &CountOptions) -> Result<()> {
-    let parts = counted(manifest.parts.len() as u64, "parts");
-    writeln!(
-        out,
-        "Result   {}, {} in {parts}",
-        counted(manifest.distinct(), "distinct n-grams"),
-        ByteSize(manifest.bytes())
-    )?;
-    writeln!(out, "Options  {}", flags(options))?;
-    if manifest.input.counts.contains_key("words") {
-        let seen = ["files", "documents", "sentences", "words"].map(|name| counted(manifest.input.get(name), name));
-        writeln!(out, "Input    {}, {}", ByteSize(manifest.input.get("bytes")), seen.join(", "))?;
+/// The lines above the tables, each with its label.
+fn summary(manifest: &Manifest, options: &CountOptions) -> Vec<(&'static str, String)> {
+    let (input, parts) = (&manifest.input, counted(manifest.parts.len() as u64, "parts"));
+    let size = ByteSize(manifest.bytes());
+    let mut lines = vec![
+        ("Result", format!("{}, {size} in {parts}", counted(manifest.distinct(), "distinct n-grams"))),
+        ("Options", flags(options)),
+    ];
+    if input.counts.contains_key("words") {
+        let seen = ["files", "documents", "sentences", "words"].map(|name| counted(input.get(name), name));
+        lines.push(("Input", format!("{}, {}", ByteSize(input.get("bytes")), seen.join(", "))));
     }
-    manifest.input.notes.iter().try_for_each(|note| writeln!(out, "Note     {note}"))?;
+    if let documents @ 1.. = input.get("unwrapped_documents") {
+        lines.push(("Wrapped", format!("{} read as hard-wrapped text", counted(documents, "documents"))));
+    }
+    if let sequences @ 1.. = input.get("replaced") {
+        lines.push(("Replaced", format!("{} that did not decode", counted(sequences, "byte sequences"))));
+    }
+    let skipped = input.counts.iter().filter(|(_, count)| **count > 0).filter_map(|(name, &count)| {
+        let what = name.strip_prefix("skipped_")?.replace('_', " ");
+        Some(if what.ends_with('s') { counted(count, &what) } else { format!("{} {what}", grouped(count)) })
+    });
+    lines.extend(skipped.map(|what| ("Skipped", what)));
+    if let min_count @ 2.. = options.min_count {
+        lines.push((
+            "Pruned",
+            format!("n-grams that occur fewer than {min_count} times are not in the result or the table"),
+        ));
+    }
+    lines.extend(input.notes.iter().map(|note| ("Note", note.clone())));
     let Manifest { tallygram, seconds, passes, resumed_parts, .. } = manifest;
     let passes = if *passes > 1 { format!(", in {passes} passes") } else { String::new() };
     let resumed = if *resumed_parts > 0 {
@@ -83,11 +115,14 @@ fn describe(out: &mut impl Write, manifest: &Manifest, options: &CountOptions) -
     } else {
         String::new()
     };
-    writeln!(
-        out,
-        "Job      {seconds} s on {}{passes}{resumed}, tallygram {tallygram}\n",
-        counted(manifest.ranks.len() as u64, "ranks")
-    )?;
+    let ranks = counted(manifest.ranks.len() as u64, "ranks");
+    lines.push(("Job", format!("{seconds} s on {ranks}{passes}{resumed}, tallygram {tallygram}")));
+    lines
+}
+
+/// Prints the n-grams of each order, and what each rank did.
+fn print_tables(out: &mut impl Write, manifest: &Manifest) -> Result<()> {
+    writeln!(out)?;
     let orders = manifest
         .orders
         .iter()

@@ -20,7 +20,7 @@ pub struct Merge {
     #[arg(short = 'n', long, value_name = "ORDERS")]
     orders: Option<Orders>,
     /// Keep only this document's model, from a result of count --per-doc
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     doc: Option<OsString>,
     #[command(flatten)]
     output: OutputFlags,

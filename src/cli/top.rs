@@ -4,7 +4,7 @@ use std::io::{BufWriter, IsTerminal, Write};
 
 use clap::Args;
 use tallygram::base::grouped;
-use tallygram::{Entry, Orders, Ranking, Result, Scope};
+use tallygram::{Counts, Entry, Orders, Ranking, Result, Scope};
 
 use super::flags::ResultFlags;
 use super::table;
@@ -38,33 +38,63 @@ impl Top {
     pub fn run(self) -> Result<()> {
         let counts = self.result.open()?;
         let scope = counts.options().scope;
-        let entries = counts.top(self.k, self.orders, self.by)?.into_iter();
-        let numbers = |entry: &Entry| {
-            [entry.tally.count].into_iter().chain((scope == Scope::DocFreq).then_some(entry.tally.documents()))
-        };
-        let mut out = BufWriter::new(std::io::stdout().lock());
+        let entries = counts.top(self.k, self.orders, self.by)?;
+        let min_count = counts.options().min_count;
+        // An n-gram that was left out may be in as many as `min_count - 1` documents.
+        if self.by == Ranking::Documents && entries.last().is_some_and(|last| last.tally.documents() < min_count) {
+            log::warn!(
+                "this result lacks the n-grams that occur fewer than {min_count} times, so the ranking is complete only down to {min_count} documents"
+            );
+        }
+        let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
         if std::io::stdout().is_terminal() {
-            let (header, right): (&[_], _) = match scope {
-                Scope::Corpus => (&["count", "n-gram"], 1),
-                Scope::DocFreq => (&["count", "documents", "n-gram"], 2),
-                Scope::PerDoc | Scope::OneFileEach => (&["count", "n-gram", "document"], 1),
-            };
-            table::print(
-                &mut out,
-                header,
-                right,
-                entries.map(|entry| numbers(&entry).map(grouped).chain([entry.ngram]).chain(entry.document).collect()),
-            )?;
+            let (header, numbers) = header(scope);
+            table::print(&mut out, header, numbers, entries.into_iter().map(|entry| cells(entry, scope)))?;
         } else {
-            for entry in entries {
-                let numbers = numbers(&entry).map(|number| number.to_string());
-                writeln!(
-                    out,
-                    "{}",
-                    entry.document.into_iter().chain([entry.ngram]).chain(numbers).collect::<Vec<_>>().join("\t")
-                )?;
-            }
+            entries.iter().try_for_each(|entry| print_line(&mut out, entry, scope))?;
         }
         Ok(out.flush()?)
     }
+}
+
+/// Prints the `k` most frequent n-grams of each order as one aligned table, for ten orders at most.
+#[expect(dead_code, reason = "count does not call it yet")]
+pub fn print_most_frequent(counts: &Counts, k: usize, out: &mut impl Write) -> Result<()> {
+    const MOST_ORDERS: usize = 10;
+    let (counted, scope) = (counts.options().orders, counts.options().scope);
+    let highest = counted.max().min(counted.min().saturating_add(MOST_ORDERS - 1));
+    let orders = Orders::new(counted.min(), highest).expect("it starts at an order that was counted");
+    let lists = counts.top_of_each_order(k, orders, Ranking::Count)?;
+    let rows = lists.into_iter().zip(orders.min()..=highest).flat_map(|(entries, order)| {
+        entries.into_iter().map(move |entry| [vec![order.to_string()], cells(entry, scope)].concat())
+    });
+    let (header, numbers) = header(scope);
+    table::print(out, &[&["order"], header].concat(), numbers + 1, rows)
+}
+
+/// The titles of a table of entries, and how many of its columns hold numbers.
+fn header(scope: Scope) -> (&'static [&'static str], usize) {
+    match scope {
+        Scope::Corpus => (&["count", "n-gram"], 1),
+        Scope::DocFreq => (&["count", "documents", "n-gram"], 2),
+        Scope::PerDoc | Scope::OneFileEach => (&["count", "n-gram", "document"], 1),
+    }
+}
+
+fn numbers(entry: &Entry, scope: Scope) -> impl Iterator<Item = u64> + use<> {
+    [entry.tally.count].into_iter().chain((scope == Scope::DocFreq).then_some(entry.tally.documents()))
+}
+
+fn cells(entry: Entry, scope: Scope) -> Vec<String> {
+    numbers(&entry, scope).map(grouped).chain([entry.ngram]).chain(entry.document).collect()
+}
+
+/// Prints an entry as a TSV part holds it.
+fn print_line(out: &mut impl Write, entry: &Entry, scope: Scope) -> std::io::Result<()> {
+    if let Some(document) = &entry.document {
+        write!(out, "{document}\t")?;
+    }
+    out.write_all(entry.ngram.as_bytes())?;
+    numbers(entry, scope).try_for_each(|number| write!(out, "\t{number}"))?;
+    out.write_all(b"\n")
 }

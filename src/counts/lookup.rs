@@ -1,15 +1,16 @@
 //! The counts of phrases.
 
-use std::collections::BTreeMap;
-
-use super::Counts;
-use super::read::{Rows, SpanRows, order_of};
-use crate::base::{Result, in_parallel};
+use super::phrase::Phrases;
+use super::read::{Rows, Span, SpanRows, order_of};
+use super::{Counts, INDEX_KEY_BYTES, Orders, Unanswerable};
+use crate::base::{Result, cores, in_parallel};
 use crate::sorted::{Key, Partition, Pool, Space, Tally, Word, WordHash, merge_runs};
-use crate::text::{Phrase, PhraseSplitter};
 
 /// The memory for merging the extensions of a phrase.
 const MEMORY: usize = 64 << 20;
+
+/// Splitting fewer phrases than this is not worth another thread.
+const LEAST_PHRASES_PER_THREAD: usize = 4096;
 
 /// What a result knows of a phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,29 +19,67 @@ pub enum Answer {
     Counted(Tally),
     /// It occurs fewer times than this, and perhaps never: the result left such n-grams out.
     Below(u64),
+    /// The result cannot say. The phrase may well occur in the text.
+    Unknown(Unanswerable),
 }
 
-/// Splits and cases phrases as a result's text was.
-struct Phrases<'a> {
-    counts: &'a Counts,
-    splitter: PhraseSplitter,
+/// The n-grams to search for in one span, end to end in one buffer.
+#[derive(Clone, Default)]
+struct Bucket {
+    text: Vec<u8>,
+    /// The size of each n-gram, and the place of its phrase among all phrases.
+    ngrams: Vec<(usize, usize)>,
 }
 
-impl<'a> Phrases<'a> {
-    fn new(counts: &'a Counts) -> Self {
-        Self { counts, splitter: PhraseSplitter::new(&counts.options().text) }
-    }
+/// An n-gram to search for. The fields are compared in order, which gives byte order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Wanted<'a> {
+    prefix: [u64; 2],
+    ngram: &'a [u8],
+    place: usize,
+}
 
-    /// The n-gram, unless the phrase has no words or spans sentences, and so cannot occur.
-    fn ngram(&mut self, phrase: &str) -> Result<Option<Vec<u8>>> {
-        match self.splitter.split(phrase)? {
-            Phrase::Ngram([]) | Phrase::CrossesBoundary => Ok(None),
-            Phrase::Ngram(ngram) => Ok(Some(ngram.to_vec())),
-            Phrase::UncountedMarker(marker) => Err(self
-                .counts
-                .error(format!("it cannot answer {phrase:?}, because {marker} was not counted. Count with --markers"))),
-        }
+impl Bucket {
+    fn wanted(&self) -> impl Iterator<Item = Wanted<'_>> {
+        let mut start = 0;
+        self.ngrams.iter().map(move |&(size, place)| {
+            let ngram = Word::within(&self.text[start..], size);
+            start += size;
+            Wanted { prefix: ngram.sort_prefix(), ngram: ngram.bytes(), place }
+        })
     }
+}
+
+/// The place and the tally of each of the sorted n-grams that the span has.
+/// It merges them with the rows of each block that may hold one.
+fn search(span: &Span, mut wanted: &[Wanted<'_>]) -> Result<Vec<(usize, Tally)>> {
+    let (mut reader, mut found) = (span.reader()?, Vec::with_capacity(wanted.len()));
+    let mut block = reader.blocks.start;
+    while let [first, ..] = wanted
+        && block < reader.blocks.end
+    {
+        block = reader.block_of(first.ngram, block)?;
+        let next_key = reader.key_after(block)?;
+        // A key that was cut short does not tell where the next block starts.
+        let next_start = next_key.as_deref().filter(|key| key.len() < INDEX_KEY_BYTES);
+        let here = next_start.map_or(wanted.len(), |start| wanted.partition_point(|wanted| wanted.ngram < start));
+        let (mut left, later) = wanted.split_at(here);
+        let longest = next_start.and_then(|_| left.iter().map(|wanted| order_of(wanted.ngram)).max());
+        reader.visit(block, longest.unwrap_or(usize::MAX), |row| {
+            let prefix = row.ngram.sort_prefix();
+            while let [next, rest @ ..] = left
+                && next.prefix <= prefix
+                && next.ngram <= row.ngram.bytes()
+            {
+                found.extend((next.ngram == row.ngram.bytes()).then_some((next.place, row.tally)));
+                left = rest;
+            }
+            Ok(!left.is_empty())
+        })?;
+        wanted = if next_start.is_some() { later } else { left };
+        block += 1;
+    }
+    Ok(found)
 }
 
 impl Counts {
@@ -53,83 +92,107 @@ impl Counts {
 
     fn span_of(&self, ngram: &[u8]) -> usize {
         let mut hashes = ngram.split(|&byte| byte == b' ').map(WordHash::of);
-        let mut next = || hashes.next().unwrap_or(WordHash::NONE);
-        Partition::of(next(), next(), self.spans.len()).0
+        let first = hashes.next().unwrap_or(WordHash::NONE);
+        let second = first.may_be_common().then(|| hashes.next()).flatten();
+        Partition::of(first, second.unwrap_or(WordHash::NONE), self.spans.len()).0
     }
 
-    /// Fails unless the n-grams of some order from `order` to `up_to` were counted.
-    fn check_order(&self, phrase: &str, order: usize, up_to: usize) -> Result<()> {
-        let counted = self.options().orders;
-        if order <= counted.max() && up_to >= counted.min() {
-            return Ok(());
-        }
-        Err(self.error(format!("it cannot answer {phrase:?}, which is of order {order}: it holds the orders {counted}. Count again with others (-n)")))
-    }
-
-    /// What the result knows of each phrase. A phrase is split and cased as the result's text was.
+    /// What the result knows of each phrase. A phrase is split and cased as the result's text was. One
+    /// that the result cannot answer gets [`Answer::Unknown`], and the others are answered all the same.
     ///
-    /// It reads one block for each phrase at most, on all cores.
-    pub fn lookup(&self, phrases: &[impl AsRef<str>]) -> Result<Vec<Answer>> {
+    /// It works on all cores, and phrases that lie in one block share one reading of it. So ask for many at once.
+    pub fn lookup(&self, phrases: &[impl AsRef<str> + Sync]) -> Result<Vec<Answer>> {
         self.one_model()?;
-        let mut splitter = Phrases::new(self);
-        let mut by_span: BTreeMap<usize, Vec<(Vec<u8>, usize)>> = BTreeMap::new();
-        for (place, phrase) in phrases.iter().map(AsRef::as_ref).enumerate() {
-            let Some(ngram) = splitter.ngram(phrase)? else { continue };
-            self.check_order(phrase, order_of(&ngram), order_of(&ngram))?;
-            by_span.entry(self.span_of(&ngram)).or_default().push((ngram, place));
-        }
-        by_span.values_mut().for_each(|wanted| wanted.sort_unstable());
-        let by_block = in_parallel(&Vec::from_iter(&by_span), |&(&span, wanted)| {
-            let (span, mut rest, mut groups) = (&self.spans[span], &wanted[..], Vec::new());
-            while let Some((first, _)) = rest.first()
-                && let [block, later @ ..] = &span.blocks()?[span.block_of(first)?..]
-            {
-                let group;
-                (group, rest) = rest.split_at(
-                    rest.partition_point(|(ngram, _)| later.first().is_none_or(|next| **ngram < *next.first)),
-                );
-                groups.push((span, block, group));
-            }
-            Ok(groups)
-        })?;
-        let found = in_parallel(&by_block.concat(), |&(span, block, mut wanted)| {
-            let longest = wanted.iter().map(|(ngram, _)| order_of(ngram)).max().unwrap_or(0);
-            let mut found = Vec::new();
-            span.visit(block, longest, |row| {
-                while let [(ngram, place), rest @ ..] = wanted
-                    && **ngram <= *row.ngram.bytes()
-                {
-                    found.extend((**ngram == *row.ngram.bytes()).then_some((*place, row.tally)));
-                    wanted = rest;
-                }
-                Ok(!wanted.is_empty())
-            })?;
-            Ok(found)
-        })?;
         let absent = match self.options().min_count {
-            ..2 => Answer::Counted(Tally::SILENT),
+            1 => Answer::Counted(Tally::SILENT),
             min_count => Answer::Below(min_count),
         };
         let mut answers = vec![absent; phrases.len()];
-        found.into_iter().flatten().for_each(|(place, tally)| answers[place] = Answer::Counted(tally));
+        let threads = cores();
+        let share = phrases.len().div_ceil(threads).max(LEAST_PHRASES_PER_THREAD);
+        let split =
+            in_parallel(&Vec::from_iter(phrases.chunks(share).zip((0..).step_by(share))), |&(phrases, first)| {
+                Ok(self.split_into_buckets(phrases, first))
+            })?;
+        let has_ngrams = |&span: &usize| split.iter().any(|(buckets, _)| !buckets[span].ngrams.is_empty());
+        let spans = Vec::from_iter((0..self.spans.len()).filter(has_ngrams));
+        let found = in_parallel(&spans, |&span| {
+            let mut wanted = Vec::with_capacity(split.iter().map(|(buckets, _)| buckets[span].ngrams.len()).sum());
+            split.iter().for_each(|(buckets, _)| wanted.extend(buckets[span].wanted()));
+            wanted.sort_unstable();
+            // Where there are fewer spans than cores, several threads search each one.
+            let share = wanted.len().div_ceil((threads / spans.len()).max(1));
+            in_parallel(&Vec::from_iter(wanted.chunks(share)), |wanted| search(&self.spans[span], wanted))
+        })?;
+        found.iter().flatten().flatten().for_each(|&(place, tally)| answers[place] = Answer::Counted(tally));
+        split.iter().flat_map(|(_, unknown)| unknown).for_each(|&(place, why)| answers[place] = Answer::Unknown(why));
         Ok(answers)
     }
 
-    /// Visits, in byte order, each n-gram that starts with the words of `phrase`, itself included.
-    pub fn extensions(&self, phrase: &str, mut visit: impl FnMut(&[u8], Tally) -> Result<()>) -> Result<()> {
+    /// Returns a bucket for each span, and the phrases that cannot be answered. The first phrase has the place `first`.
+    fn split_into_buckets(
+        &self,
+        phrases: &[impl AsRef<str>],
+        first: usize,
+    ) -> (Vec<Bucket>, Vec<(usize, Unanswerable)>) {
+        let mut splitter = Phrases::new(self.options(), self.options().orders);
+        let (mut buckets, mut unknown) = (vec![Bucket::default(); self.spans.len()], Vec::new());
+        for (phrase, place) in phrases.iter().zip(first..) {
+            let added = splitter.with_ngram(phrase.as_ref(), |ngram| {
+                let bucket = &mut buckets[self.span_of(ngram)];
+                bucket.text.extend_from_slice(ngram);
+                bucket.ngrams.push((ngram.len(), place));
+            });
+            unknown.extend(added.err().map(|why| (place, why)));
+        }
+        (buckets, unknown)
+    }
+
+    /// Visits, in byte order, each n-gram that starts with the words of `phrase`, itself included. A
+    /// phrase that the result cannot answer is an error. [`Counts::prefix_search`] gives the reason as data.
+    pub fn extensions(&self, phrase: &str, visit: impl FnMut(&[u8], Tally) -> Result<()>) -> Result<()> {
+        let outcome = self.prefix_search()?.extensions(phrase, visit)?;
+        outcome.map_err(|why| self.error(format!("it cannot answer {phrase:?}, because {why}")))
+    }
+
+    /// A search for the extensions of one phrase after another.
+    pub fn prefix_search(&self) -> Result<PrefixSearch<'_>> {
         self.one_model()?;
-        let Some(from) = Phrases::new(self).ngram(phrase)? else { return Ok(()) };
-        self.check_order(phrase, order_of(&from), usize::MAX)?;
+        let orders = Orders::new(1, self.options().orders.max()).expect("the highest order is at least 1");
+        Ok(PrefixSearch { counts: self, phrases: Phrases::new(self.options(), orders) })
+    }
+}
+
+/// Lists the n-grams that start with a phrase.
+pub struct PrefixSearch<'a> {
+    counts: &'a Counts,
+    phrases: Phrases<'a>,
+}
+
+impl PrefixSearch<'_> {
+    /// Visits, in byte order, each n-gram that starts with the words of `phrase`, itself included. The
+    /// inner error says why the result cannot answer this phrase, and the search can go on with others.
+    pub fn extensions(
+        &mut self,
+        phrase: &str,
+        mut visit: impl FnMut(&[u8], Tally) -> Result<()>,
+    ) -> Result<Result<(), Unanswerable>> {
+        let from = match self.phrases.with_ngram(phrase, <[u8]>::to_vec) {
+            Ok(ngram) => ngram,
+            Err(why) => return Ok(Err(why)),
+        };
         // No word has a byte below "!".
         let to = [&from[..], b"!"].concat();
         let is_in_one = order_of(&from) > 1 || !WordHash::of(&from).may_be_common();
-        let spans = if is_in_one { &self.spans[self.span_of(&from)..][..1] } else { &self.spans[..] };
+        let spans = &self.counts.spans[..];
+        let spans = if is_in_one { &spans[self.counts.span_of(&from)..][..1] } else { spans };
         let streams = spans.iter().map(|span| SpanRows::new(span, &from, Some(&to)).into_stream()).collect();
         let mut key = Key::default();
         let mut sink = |depth: usize, word: Word<'_>, tally: Tally| {
             key.set(depth, word);
             if tally.count > 0 { visit(key.words().bytes(), tally) } else { Ok(()) }
         };
-        merge_runs(Vec::new(), streams, MEMORY, &Space::new(&Pool::new(std::env::temp_dir()), MEMORY), &mut sink)
+        let space = Space::new(&Pool::new(std::env::temp_dir()), MEMORY);
+        merge_runs(Vec::new(), streams, MEMORY, &space, &mut sink).map(Ok)
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::base::{Error, Result};
 use crate::corpus::ReadOptions;
@@ -165,7 +166,7 @@ impl Scope {
 pub struct CountOptions {
     /// The lengths of the n-grams.
     pub orders: Orders,
-    /// N-grams with a lower count are left out.
+    /// N-grams with a lower count are left out. Both 0 and 1 keep all.
     pub min_count: u64,
     /// Whose n-grams.
     pub scope: Scope,
@@ -216,8 +217,35 @@ impl CountOptions {
     }
 
     /// The options as the manifest keeps them.
-    pub fn to_json(&self) -> serde_json::Value {
-        serde_json::to_value(self).expect("options are plain data")
+    pub fn to_json(&self) -> Value {
+        serde_json::to_value(Self { min_count: self.min_count.max(1), ..self.clone() }).expect("options are plain data")
+    }
+
+    /// Reads the options in a manifest, apart from the `ignored` ones. It fails if this version does not know
+    /// an option or its value, because the result would then be misread.
+    pub(super) fn from_manifest(stored: &Value, ignored: &[&str]) -> Result<Self> {
+        let Some(fields) = stored.as_object().filter(|fields| fields.contains_key("orders")) else {
+            return Err(Error::data(
+                "it is the result of another job, and holds no n-gram counts. Read its parts as text",
+            ));
+        };
+        // An option is known if it is written back as it was read. Each is tried alone, among the defaults,
+        // because serde's error does not name the field.
+        for (name, value) in fields.iter().filter(|(name, _)| !ignored.contains(&name.as_str())) {
+            let mut alone = Self::default().to_json();
+            alone[name] = value.clone();
+            let written_back = Self::deserialize(alone).and_then(serde_json::to_value);
+            if !written_back.is_ok_and(|options| options.get(name) == Some(value)) {
+                return Err(Error::data(format!(
+                    "it was made with the option {name:?} set to {:.200}, which this tallygram does not know. Install a newer one",
+                    value.to_string()
+                )));
+            }
+        }
+        let options = Self::deserialize(stored).map_err(|cause| {
+            Error::data(format!("this tallygram cannot read its options ({cause}). Install a newer one"))
+        })?;
+        Ok(Self { min_count: options.min_count.max(1), ..options })
     }
 
     /// How many partitions suit this much text. High orders make far more of each byte.

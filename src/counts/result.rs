@@ -3,12 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
+use super::merge::OWN_OPTIONS;
 use super::read::{PartReader, Span};
 use super::{CountOptions, Orders, Scope};
-use crate::base::{Error, Result, in_parallel};
-use crate::corpus::escape_name;
+use crate::base::{Error, Result};
 use crate::output::{Manifest, Part, Snapshot};
 
 /// A result of [`count`](crate::count) or [`merge`](crate::merge), in any format, or one
@@ -24,64 +22,28 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Opens the result in a folder.
+    /// Opens the result in a folder. One with an option that this version does not know is refused.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let snapshot = Arc::new(Snapshot::open(folder.as_ref())?);
-        let options = CountOptions::deserialize(&snapshot.manifest().options).map_err(|_| {
-            Error::data(format!(
-                "{} is the result of another job, and holds no n-gram counts. Read its parts as text",
-                snapshot.folder().display()
-            ))
-        })?;
-        let span = |part: &Part| Span {
-            part: Arc::new(PartReader::new(&snapshot, part.clone(), options.format, options.scope)),
-            rows: 0..u64::MAX,
+        let options = CountOptions::from_manifest(&snapshot.manifest().options, &OWN_OPTIONS)
+            .map_err(|error| error.at(snapshot.folder().display()))?;
+        let span = |part: &Part| {
+            Span::new(Arc::new(PartReader::new(&snapshot, part.clone(), options.format, options.scope)), 0..u64::MAX)
         };
         let spans = snapshot.manifest().parts.iter().map(span).collect();
         Ok(Self { snapshot, options, spans })
     }
 
-    /// Narrows a per-document result to the model of one document. Where several share a name,
-    /// `name#2` is the second.
+    /// Narrows a per-document result to the model of one document. The name is as
+    /// [`Counts::for_each_name`] gives it, or else as the input had it. Where several documents share a
+    /// name, `name#2` is the second. A request that fits several documents is an error.
     pub fn document(mut self, name: impl AsRef<[u8]>) -> Result<Self> {
         if !self.options.scope.is_per_doc() {
             return Err(self.error("it has no model for each document. Drop --doc, or count with --per-doc"));
         }
-        let (escaped, as_given) = (escape_name(name.as_ref()), String::from_utf8_lossy(name.as_ref()));
-        let mut found = self.named(&escaped)?;
-        // A name may be copied from a result, where it is escaped already.
-        if found.is_empty() && as_given != escaped && !as_given.contains(char::is_control) {
-            found = self.named(&as_given)?;
-        }
-        if let (true, Some((name, Ok(number @ 1..)))) =
-            (found.is_empty(), escaped.rsplit_once('#').map(|(name, number)| (name, number.parse::<usize>())))
-        {
-            found.extend(self.named(name)?.into_iter().nth(number - 1));
-        }
-        match found.len() {
-            0 => {
-                return Err(self.error(format!(
-                    "no document is named {as_given:?}. `tallygram info {} --docs` lists the names",
-                    self.folder().display()
-                )));
-            }
-            1 => self.spans = found,
-            count => {
-                return Err(self.error(format!(
-                    "the name {as_given:?} is ambiguous: {count} documents have it. Choose one with --doc '{escaped}#1' to '{escaped}#{count}', in the order of the input"
-                )));
-            }
-        }
+        self.spans = vec![self.find_document(name.as_ref())?];
         self.options.scope = Scope::Corpus;
         Ok(self)
-    }
-
-    fn named(&self, name: &str) -> Result<Vec<Span>> {
-        let found = in_parallel(&self.spans, |span| {
-            let documents = span.part.documents_named(name)?.into_iter();
-            Ok(documents.map(|document| Span { part: Arc::clone(&span.part), rows: document.rows }).collect::<Vec<_>>())
-        })?;
-        Ok(found.concat())
     }
 
     /// Visits the name of each document of a per-document result, in the order of the input.
@@ -89,9 +51,10 @@ impl Counts {
         if !self.options.scope.is_per_doc() {
             return Err(self.error("it has no model for each document. Count with --per-doc"));
         }
-        self.spans
-            .iter()
-            .try_for_each(|span| span.part.documents()?.iter().try_for_each(|document| visit(&document.name)))
+        self.spans.iter().try_for_each(|span| {
+            let mut documents = span.part.documents()?;
+            (0..documents.count()).try_for_each(|document| visit(documents.name(document)?))
+        })
     }
 
     /// The folder.

@@ -1,13 +1,12 @@
 //! The most frequent n-grams.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::read::{BlockEntry, Span, order_of};
+use super::read::{Row, order_of};
 use super::{Counts, Orders, Scope};
-use crate::base::{Result, in_parallel, lock};
+use crate::base::{Result, in_parallel, index, lock};
 use crate::sorted::Tally;
 
 /// What makes an n-gram frequent.
@@ -30,25 +29,76 @@ pub struct Entry {
     pub tally: Tally,
 }
 
-/// Better candidates are less: the score, the n-gram, the span and the row, and the tally.
-type Candidate = (Reverse<u64>, Vec<u8>, (usize, u64), (u64, u64));
+/// A row that may be among the best. The fields are compared in order, and the better row is less.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    score: Reverse<u64>,
+    /// Decides most ties without a look at the n-gram, which lies elsewhere in memory.
+    prefix: [u64; 2],
+    ngram: Box<[u8]>,
+    span: usize,
+    row: u64,
+    count: u64,
+    repeats: u64,
+}
 
-/// The best so far, with the worst of them on top.
+/// The best `k` rows so far, and some more.
+///
+/// Candidates are appended in no order. When there are half as many again as `k`, one selection drops all
+/// but the best `k`. That costs a constant time for each candidate, where a heap of a million would cost
+/// twenty cache misses.
 struct Best {
     k: usize,
-    heap: BinaryHeap<Candidate>,
+    candidates: Vec<Candidate>,
+    /// A row that is worse than this one is not among the best `k`.
+    cutoff: Option<Candidate>,
 }
 
 impl Best {
-    fn worst(&self) -> Option<&Candidate> {
-        self.heap.peek().filter(|_| self.heap.len() == self.k)
+    fn lowest_score(&self) -> u64 {
+        self.cutoff.as_ref().map_or(0, |cutoff| cutoff.score.0)
+    }
+
+    #[inline]
+    fn offer(&mut self, score: u64, span: usize, row: Row<'_>) {
+        let (score, prefix, ngram) = (Reverse(score), row.ngram.sort_prefix(), row.ngram.bytes());
+        let beats = |cutoff: &Candidate| {
+            (score, prefix, ngram, span, row.number)
+                < (cutoff.score, cutoff.prefix, &cutoff.ngram, cutoff.span, cutoff.row)
+        };
+        if self.cutoff.as_ref().is_none_or(beats) {
+            let Tally { count, repeats } = row.tally;
+            self.add(Candidate { score, prefix, ngram: ngram.into(), span, row: row.number, count, repeats });
+        }
     }
 
     fn add(&mut self, candidate: Candidate) {
-        self.heap.push(candidate);
-        if self.heap.len() > self.k {
-            self.heap.pop();
+        self.candidates.push(candidate);
+        if self.candidates.len() > self.k.saturating_add(self.k / 2) {
+            self.keep_best();
         }
+    }
+
+    fn keep_best(&mut self) {
+        if self.candidates.len() >= self.k {
+            self.cutoff = Some(self.candidates.select_nth_unstable(self.k - 1).1.clone());
+            self.candidates.truncate(self.k);
+        }
+    }
+
+    /// Takes the candidates that another thread found.
+    fn absorb(&mut self, other: Self) {
+        for candidate in other.candidates {
+            if self.cutoff.as_ref().is_none_or(|cutoff| candidate < *cutoff) {
+                self.add(candidate);
+            }
+        }
+    }
+
+    fn into_sorted(mut self) -> Vec<Candidate> {
+        self.keep_best();
+        self.candidates.sort_unstable();
+        self.candidates
     }
 }
 
@@ -58,46 +108,83 @@ impl Counts {
     ///
     /// It reads the whole result once, on all cores, and holds about `k` n-grams.
     pub fn top(&self, k: usize, orders: Orders, ranking: Ranking) -> Result<Vec<Entry>> {
+        Ok(self.select(k, self.counted(orders)?, 1, ranking)?.remove(0))
+    }
+
+    /// The same for each of these orders apart, from the lowest, and still in one scan. The list ends
+    /// with the highest order that has any n-gram.
+    pub fn top_of_each_order(&self, k: usize, orders: Orders, ranking: Ranking) -> Result<Vec<Vec<Entry>>> {
         let orders = self.counted(orders)?;
+        let highest = self.manifest().orders.last().map_or(0, |stats| stats.n).min(orders.max());
+        match Orders::new(orders.min(), highest) {
+            Some(orders) => self.select(k, orders, highest - orders.min() + 1, ranking),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Makes so many `lists` of the best `k`. Each order has its own, and the last list takes all that remain.
+    fn select(&self, k: usize, orders: Orders, lists: usize, ranking: Ranking) -> Result<Vec<Vec<Entry>>> {
         if ranking == Ranking::Documents && self.options().scope != Scope::DocFreq {
             return Err(self.error("it has no document frequencies. Count the corpus with --doc-freq"));
         }
-        let spans = if k == 0 { &[] } else { &self.spans[..] };
-        in_parallel(spans, |span| span.blocks().map(drop))?;
-        let mut blocks: Vec<(usize, &Span, &BlockEntry)> = Vec::new();
-        for (number, span) in spans.iter().enumerate() {
-            blocks.extend(span.blocks()?.iter().map(|block| (number, span, block)));
-        }
-        let (best, lowest) = (Mutex::new(Best { k, heap: BinaryHeap::new() }), AtomicU64::new(0));
-        in_parallel(&Vec::from_iter(blocks.chunks(8)), |blocks| {
-            let (mut own, floor) = (Best { k, heap: BinaryHeap::new() }, lowest.load(Relaxed));
-            for &(number, span, block) in *blocks {
-                span.visit(block, orders.max(), |row| {
+        let starting_at = |cutoff| Best { k, candidates: Vec::new(), cutoff };
+        let shared = Mutex::new(Vec::from_iter((0..lists).map(|_| starting_at(None))));
+        let pieces = if k == 0 { Vec::new() } else { self.pieces()? };
+        in_parallel(&pieces, |(span, blocks)| {
+            let mut own = Vec::from_iter(lock(&shared).iter().map(|best| starting_at(best.cutoff.clone())));
+            let mut reader = self.spans[*span].reader()?;
+            for block in blocks.clone() {
+                let lowest_score = own.iter().map(Best::lowest_score).min().unwrap_or(0);
+                reader.visit(block, orders.max(), |row| {
                     let score = if ranking == Ranking::Count { row.tally.count } else { row.tally.documents() };
-                    let beats = |worst: &Candidate| (Reverse(score), row.ngram.bytes()) < (worst.0, &worst.1[..]);
-                    if score >= floor && own.worst().is_none_or(beats) && orders.contains(order_of(row.ngram.bytes())) {
-                        own.add((
-                            Reverse(score),
-                            row.ngram.bytes().to_vec(),
-                            (number, row.number),
-                            (row.tally.count, row.tally.repeats),
-                        ));
+                    if score >= lowest_score
+                        && let order = order_of(row.ngram.bytes())
+                        && orders.contains(order)
+                    {
+                        own[(order - orders.min()).min(lists - 1)].offer(score, *span, row);
                     }
                     Ok(true)
                 })?;
             }
-            let mut best = lock(&best);
-            own.heap.into_iter().for_each(|candidate| best.add(candidate));
-            lowest.store(best.worst().map_or(0, |worst| worst.0.0), Relaxed);
+            lock(&shared).iter_mut().zip(own).for_each(|(best, own)| best.absorb(own));
             Ok(())
         })?;
-        let best = std::mem::take(&mut lock(&best).heap).into_sorted_vec();
-        let entry = |(_, ngram, (span, row), (count, repeats)): Candidate| {
-            let document =
-                self.options().scope.is_per_doc().then(|| self.spans[span].part.document_at(row)).transpose()?;
-            let ngram = String::from_utf8_lossy(&ngram).into_owned();
-            Ok(Entry { document: document.map(|(_, name)| name.to_owned()), ngram, tally: Tally { count, repeats } })
+        let lists = std::mem::take(&mut *lock(&shared));
+        lists.into_iter().map(|best| self.entries(best.into_sorted())).collect()
+    }
+
+    /// Cuts the result into pieces of work: the number of a span, and some of its blocks.
+    fn pieces(&self) -> Result<Vec<(usize, Range<u64>)>> {
+        const LEAST_BLOCKS: u64 = 8;
+        const MOST_PER_SPAN: u64 = 256;
+        let mut pieces = Vec::new();
+        for (span, Range { start, end }) in in_parallel(&self.spans, |span| span.blocks())?.into_iter().enumerate() {
+            let size = LEAST_BLOCKS.max((end - start) / MOST_PER_SPAN);
+            pieces.extend((start..end).step_by(index(size)).map(|first| (span, first..end.min(first + size))));
+        }
+        Ok(pieces)
+    }
+
+    fn entries(&self, candidates: Vec<Candidate>) -> Result<Vec<Entry>> {
+        let mut rows = Vec::new();
+        if self.options().scope.is_per_doc() {
+            rows.extend(candidates.iter().enumerate().map(|(place, candidate)| (candidate.span, candidate.row, place)));
+        }
+        let entry = |Candidate { ngram, count, repeats, .. }| Entry {
+            document: None,
+            ngram: String::from_utf8(ngram.into()).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()),
+            tally: Tally { count, repeats },
         };
-        best.into_iter().map(entry).collect()
+        let mut entries = Vec::from_iter(candidates.into_iter().map(entry));
+        // In this order, the names of each part are read from front to back.
+        rows.sort_unstable();
+        for rows in rows.chunk_by(|a, b| a.0 == b.0) {
+            let mut documents = self.spans[rows[0].0].part.documents()?;
+            for &(_, row, place) in rows {
+                let document = documents.at_row(row)?;
+                entries[place].document = Some(documents.name(document)?.to_owned());
+            }
+        }
+        Ok(entries)
     }
 }

@@ -115,6 +115,21 @@ impl<'a> Word<'a> {
         Self::within(&self.from_start[size..], self.len - size)
     }
 
+    /// The first 16 bytes as two numbers, filled up with zeros. Where those of two words differ, they
+    /// compare as the words do.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the number is cut into its halves")]
+    pub fn sort_prefix(self) -> [u64; 2] {
+        let block = self.any_block().copied().unwrap_or_else(|| {
+            let mut block = [0; Self::BLOCK];
+            block[..self.from_start.len()].copy_from_slice(self.from_start);
+            block
+        });
+        let beyond_end = u128::MAX.unbounded_shr(8 * self.len.min(Self::BLOCK) as u32);
+        let prefix = u128::from_be_bytes(block) & !beyond_end;
+        [(prefix >> 64) as u64, prefix as u64]
+    }
+
     /// Where `byte` first is.
     #[inline(always)]
     pub fn find(self, byte: u8) -> Option<usize> {

@@ -1,8 +1,15 @@
 //! A damaged result gives an error or the right answer.
 
-use tallygram::{Answer, Counts, Entry, Orders, Ranking};
+use tallygram::{Answer, Counts, Entry, Manifest, Orders, Ranking};
 
 use crate::sandbox::Sandbox;
+
+/// Changes a manifest, and gives it a checksum that matches.
+pub fn edit_manifest(sandbox: &Sandbox, folder: &str, edit: impl FnOnce(&mut Manifest)) {
+    let mut manifest = Manifest::read(&sandbox.path(folder)).unwrap();
+    edit(&mut manifest);
+    sandbox.write(format!("{folder}/_manifest.json"), manifest.to_json());
+}
 
 fn answers(sandbox: &Sandbox) -> [tallygram::Result<(Vec<Entry>, Vec<Answer>)>; 2] {
     let open = || Counts::open(sandbox.path("out"));
@@ -55,4 +62,22 @@ fn an_incomplete_damaged_or_newer_result_says_which_it_is() {
             sandbox.run(command).fails(1, &[message]);
         }
     }
+}
+
+#[test]
+fn a_result_with_an_unknown_option_or_value_is_refused_by_every_command() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a b", "count -o sound").ok();
+    let refused = |edit: &dyn Fn(&mut Manifest), message: &[&str]| {
+        sandbox.shell("rm -rf out; cp -r sound out").ok();
+        edit_manifest(&sandbox, "out", edit);
+        for command in ["top out", "lookup out a", "merge sound out", "info out"] {
+            sandbox.run(command).fails(1, message);
+        }
+    };
+    for (name, value) in [("stemmer", "porter"), ("scope", "by-group"), ("lowercase", "folded"), ("bad_input", "guess")]
+    {
+        refused(&|manifest| manifest.options[name] = value.into(), &[name, value, "does not know"]);
+    }
+    refused(&|manifest| manifest.options = serde_json::json!({"job": "pagerank"}), &["another job"]);
 }

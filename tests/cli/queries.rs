@@ -2,6 +2,10 @@
 
 use std::cmp::Reverse;
 
+use tallygram::counts::Unanswerable;
+use tallygram::{Answer, Counts, Orders, Ranking};
+
+use crate::damage::edit_manifest;
 use crate::oracle;
 use crate::sandbox::{Sandbox, assert_same};
 
@@ -89,13 +93,174 @@ fn a_phrase_is_split_and_cased_as_the_text_was() {
     sandbox.pipe("The cat sat. The cat, too. The café.", "count -n 2-3 --lowercase --markers -o out").ok();
     let found = sandbox.run("lookup out 'THE, Cat!' '<s> the' 'too</s>' $'the\\tcafe\\xcc\\x81' 'no such'").ok();
     assert_eq!(found, "THE, Cat!\t2\n<s> the\t3\ntoo</s>\t1\nthe cafe\u{301}\t1\nno such\t0\n");
-    sandbox.run("lookup out the").fails(1, &["order 1", "2-3"]);
-    assert_eq!(sandbox.run("lookup out '...' 'The! Cat' 'the cat'").ok(), "...\t0\nThe! Cat\t0\nthe cat\t2\n");
     sandbox.run("top out -n 4").fails(1, &["2-3"]);
     sandbox.run("top out --by documents").fails(1, &["--doc-freq"]);
     sandbox.pipe("a a a b", "count --min-count 2 -o pruned").ok();
     assert_eq!(sandbox.run("lookup pruned a b z").ok(), "a\t3\nb\t<2\nz\t<2\n");
-    sandbox.run("lookup pruned '<s> a'").fails(1, &["--markers"]);
+}
+
+#[test]
+fn a_phrase_that_cannot_be_answered_gets_a_question_mark_and_the_others_their_counts() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("Top of the hill. Of the whale.", "count -n 2-3 --lowercase --doc-freq -o out").ok();
+    let (long_word, many_words) = ("w".repeat(1 << 21), "w ".repeat(3000));
+    let long_line = "w ".repeat(9 << 20);
+    for (phrase, echo, reason) in [
+        (&b"of * the"[..], None, "not a wildcard"),
+        (b"the whal*", None, "not a wildcard"),
+        (b"the hill. Of", None, "crosses the end of a sentence"),
+        (b"top of the hill", None, "order 4, which was not counted"),
+        (b"<s> top", None, "--markers"),
+        (b"...", None, "no words"),
+        (format!("of {long_word}").as_bytes(), None, "beyond the limits"),
+        (many_words.as_bytes(), None, "has no answer"),
+        (long_line.as_bytes(), Some(&*format!("{}...", &long_line[..100])), "limit of 16 MiB"),
+        (b"of\xff the", Some("of\u{FFFD} the"), "not UTF-8"),
+        (b"of\0the", Some("of the"), "not UTF-8"),
+    ] {
+        sandbox.write("asked", [b"top of\r\n\r", phrase, b"\nthe whale"].concat());
+        let echo = echo.unwrap_or_else(|| str::from_utf8(phrase).unwrap());
+        for (flags, expected) in [
+            ("", format!("top of\t1\n{echo}\t?\nthe whale\t1\n")),
+            ("--doc-freq", format!("top of\t1\t1\n{echo}\t?\t?\nthe whale\t1\t1\n")),
+            ("--prefix", format!("top of\t1\ntop of the\t1\n{echo}\t?\nthe whale\t1\n")),
+        ] {
+            let ran = sandbox.run(&format!("lookup out {flags} < asked"));
+            assert!(ran.out == expected && ran.err.len() < 1000, "{reason} {flags}: {:.200}", ran.out);
+            ran.fails(1, &["standard input:3", reason, "? for 1 phrase"]);
+        }
+    }
+    assert_eq!(sandbox.run("lookup out the '' $'\\xff' 'of the'").out, "the\t?\n\t?\n\u{FFFD}\t?\nof the\t2\n");
+    let answers = Counts::open(sandbox.path("out")).unwrap().lookup(&["the", "of * the"]).unwrap();
+    assert_eq!(answers, [Unanswerable::UncountedOrder(1), Unanswerable::Wildcard].map(Answer::Unknown));
+    sandbox.shell("printf '\\xff\\xfeo\\0\\n\\0' | tallygram lookup out").fails(1, &["UTF-16"]);
+}
+
+#[test]
+fn many_phrases_without_an_answer_get_a_few_warnings_and_a_total() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a a b", "count -n 1 --min-count 2 -o out").ok();
+    sandbox.write("asked", "a b\nb\n".repeat(20_000) + "a*");
+    let ran = sandbox.run("lookup out < asked");
+    assert_same(&ran.out, &("a b\t?\nb\t<2\n".repeat(20_000) + "a*\t?\n"), "the answers");
+    assert_eq!(ran.err.lines().count(), 7, "{}", ran.err);
+    ran.fails(1, &["standard input:40001", "20,001 phrases: 20,000 of an order that was not counted, 1 with a *"]);
+}
+
+#[test]
+fn an_asterisk_that_was_counted_as_a_word_is_looked_up_as_one() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("2 * 3 x*", "count --pretokenized -o out").ok();
+    let found = sandbox.run("lookup out '2 * 3' 'x*'");
+    assert_eq!((&*found.err.clone(), &*found.ok()), ("", "2 * 3\t1\nx*\t1\n"));
+    let absent = sandbox.run("lookup out '2 * x*'");
+    assert!(absent.err.contains("not a wildcard"), "{}", absent.err);
+    assert_eq!(absent.ok(), "2 * x*\t0\n");
+}
+
+#[test]
+fn ngrams_that_share_a_longer_prefix_than_an_index_keeps_are_found() {
+    let sandbox = Sandbox::new();
+    let mut rng = fastrand::Rng::with_seed(18);
+    // Words that end just before, at and after the end of a key, and words that fill a block alone.
+    let word = |number: usize| format!("{}{number:04}", "é".repeat([125, 126, 127, 2000][number % 4]));
+    let long = |number: usize| format!("{}{number}", "x".repeat(70_000));
+    let pairs =
+        (0..2400).map(|number| format!("{} {}", word(number / 8 * 2 + number % 2 * 1001), word(rng.usize(..9))));
+    let text = [pairs.chain((0..40).step_by(2).map(long)).collect::<Vec<_>>().join("\n")];
+    sandbox.write("in.txt", &text[0]);
+    let counts = oracle::count(&text, &(1..=2), false);
+    let asked = Vec::from_iter((0..1700).map(word).chain((0..41).map(long)).chain(counts.keys().step_by(7).cloned()));
+    sandbox.write("asked", asked.join("\n"));
+    sandbox.write("few", asked.iter().step_by(97).cloned().collect::<Vec<_>>().join("\n"));
+    let answer = |ngram: &String| format!("{ngram}\t{}\n", counts.get(ngram).map_or(0, |found| found.0));
+    let extensions = |prefix: &String| {
+        let found = counts.keys().filter(|ngram| *ngram == prefix || ngram.starts_with(&format!("{prefix} ")));
+        found.map(answer).collect::<String>()
+    };
+    for format in FORMATS {
+        sandbox.run(&format!("count in.txt --pretokenized -n 1-2 --parts 1 --format {format} -o {format}")).ok();
+        let index = std::fs::read(sandbox.path(format!("{format}/_part-00000.index"))).unwrap();
+        assert!(index.split(|&byte| byte == b'\n').all(|line| line.len() < 320), "{format}");
+        let lookup = |arguments: &str| sandbox.run(&format!("lookup {format} {arguments}")).ok();
+        assert!(lookup("< asked") == String::from_iter(asked.iter().map(answer)), "{format}");
+        assert!(lookup("< few") == String::from_iter(asked.iter().step_by(97).map(answer)), "{format}");
+        assert!(lookup("--prefix < few") == String::from_iter(asked.iter().step_by(97).map(extensions)), "{format}");
+    }
+}
+
+#[test]
+fn every_document_can_be_chosen_and_an_ambiguous_name_says_how() {
+    let sandbox = Sandbox::new();
+    let names = ["a\tb", r"a\tb", "x", "x", "x#2", "x#02", "it's $(x)", "it's $(x)", "-v", "\u{FFFD}"];
+    let record = |(number, name)| format!("{}\n", serde_json::json!({"id": name, "text": format!("w{number}")}));
+    sandbox.write("in.jsonl", String::from_iter(names.iter().enumerate().map(record)));
+    sandbox.run("count in.jsonl --per-doc -o 'my models'").ok();
+    let top = |flag: &str| sandbox.run(&format!("top 'my models' {flag}"));
+    let listed = sandbox.run("info 'my models' --docs").ok();
+    let mut reached = Vec::new();
+    for name in listed.lines() {
+        let ran = top(&format!("--doc {}", shlex::try_quote(name).unwrap()));
+        if ran.status == Some(0) {
+            reached.push(ran.out);
+            continue;
+        }
+        for suggestion in ran.err.split("--doc ").skip(1) {
+            let word = [" to ", ", in the order", ". For", "\n"]
+                .iter()
+                .fold(suggestion, |text, end| text.split(end).next().unwrap());
+            reached.push(top(&format!("--doc {word}")).ok());
+        }
+        ran.fails(1, &["ambiguous"]);
+    }
+    let expected = [0, 1, 2, 3, 2, 3, 4, 3, 5, 3, 6, 7, 6, 7, 8, 9].map(|number| format!("w{number}\t1\n"));
+    assert_eq!(reached, expected);
+    assert_eq!(top("--doc $'a\\tb'").ok(), "w0\t1\n");
+    top("--doc $'\\xff'").fails(1, &["no document is named", "info --docs -- 'my models'"]);
+    top("--doc 'x#3'").fails(1, &["no document is named"]);
+}
+
+#[test]
+fn documents_are_found_across_many_pages_of_names() {
+    let sandbox = Sandbox::new();
+    let line = |number: usize| if number.is_multiple_of(5) { "...\n".to_owned() } else { format!("w{number}\n") };
+    sandbox.write("in.txt", String::from_iter((1..=3000).map(line)));
+    let rows = (1..=3000_usize).filter(|number| !number.is_multiple_of(5));
+    let mut rows = Vec::from_iter(rows.map(|number| format!("in.txt:{number}\tw{number}\t1\n")));
+    rows.sort();
+    for flags in ["", "--one-file-each", "--format parquet"] {
+        sandbox.run(&format!("count in.txt --doc-per-line --per-doc {flags} -o out --overwrite")).ok();
+        assert_same(&sandbox.run("top out -k 9999").ok(), &rows.concat(), flags);
+        assert_same(&sandbox.run("merge out").ok(), &rows.concat(), flags);
+        assert_eq!(sandbox.run("top out --doc in.txt:2999").ok(), "w2999\t1\n");
+        assert_eq!(sandbox.run("lookup out --doc in.txt:1500 w1501").ok(), "w1501\t0\n");
+    }
+}
+
+#[test]
+fn the_top_of_each_order_equals_a_top_for_each() {
+    let (sandbox, _) = Sandbox::with_documents(19, 40, 100);
+    for flags in ["-n 2-4", "-n 2- --per-doc --format model"] {
+        sandbox.run(&format!("count in.txt {flags} -o out --overwrite")).ok();
+        let counts = Counts::open(sandbox.path("out")).unwrap();
+        let top = |order| counts.top(7, Orders::new(order, order).unwrap(), Ranking::Count).unwrap();
+        assert_eq!(counts.top_of_each_order(7, "2-4".parse().unwrap(), Ranking::Count).unwrap(), [2, 3, 4].map(top));
+    }
+}
+
+#[test]
+fn info_shows_what_was_skipped() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a b", "count -o out").ok();
+    edit_manifest(&sandbox, "out", |manifest| {
+        manifest.input.add("skipped_hidden_files", 2);
+        manifest.input.add("unwrapped_documents", 1);
+        manifest.input.note("skipped .a.txt".to_owned());
+    });
+    let info = sandbox.run("info out").ok();
+    for line in ["Skipped  2 hidden files", "Wrapped  1 document read as hard-wrapped", "Note     skipped .a.txt"] {
+        assert!(info.contains(line), "{info}");
+    }
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! `merge`.
 
+use tallygram::{CountOptions, Setup, World};
+
+use crate::damage::edit_manifest;
 use crate::oracle;
 use crate::sandbox::{Sandbox, assert_same};
 
@@ -90,4 +93,31 @@ fn counts_files_of_other_tools_are_summed() {
         sandbox.run("merge bad ours").fails(1, &[problem]);
         sandbox.run("merge a.counts <(cat bad) -o refused").fails(1, &[problem.trim_start_matches("bad")]);
     }
+}
+
+#[test]
+fn a_min_count_of_0_is_the_same_as_1() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", "a");
+    sandbox.run("count in.txt -o one").ok();
+    let options = CountOptions { min_count: 0, ..CountOptions::default() };
+    tallygram::count(&mut World::alone(), &options, &Setup::new([sandbox.path("in.txt")], sandbox.path("zero")))
+        .unwrap();
+    assert_eq!(sandbox.manifest("zero")["options"], sandbox.manifest("one")["options"]);
+    edit_manifest(&sandbox, "zero", |manifest| manifest.options["min_count"] = 0.into());
+    assert_eq!(sandbox.run("merge zero one").ok(), "a\t2\n");
+    assert_eq!(sandbox.run("lookup zero b").ok(), "b\t0\n");
+}
+
+#[test]
+fn a_merge_records_which_versions_of_its_inputs_it_read() {
+    let sandbox = Sandbox::new();
+    let options_after = |text: &str| {
+        sandbox.pipe(text, "count -o in --overwrite").ok();
+        sandbox.run("merge in -o sum --overwrite").ok();
+        sandbox.manifest("sum")["options"].clone()
+    };
+    // A resume is refused when the options differ. These inputs give files of the same names and sizes.
+    assert_eq!(options_after("a b"), options_after("a b"));
+    assert_ne!(options_after("a b"), options_after("a c"));
 }

@@ -12,7 +12,7 @@ pub struct ResultFlags {
     #[arg(value_name = "RESULT")]
     result: PathBuf,
     /// Use only this document's model, in a result of count --per-doc
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     doc: Option<OsString>,
 }
 

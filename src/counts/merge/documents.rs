@@ -16,12 +16,14 @@ pub struct Documents {
 
 /// Copies the models of the part with this number.
 fn copy<S: DocumentSink>(span: &Span, number: usize, out: &mut S) -> Result<()> {
-    let mut documents = span.part.documents()?.iter().zip(0..).peekable();
-    let mut key = Key::default();
+    let (mut documents, mut key) = (span.part.documents()?, Key::default());
+    let (mut next, mut next_row) = (0, documents.first_row(0)?);
     let mut begin_up_to = |row: u64, key: &mut Key, out: &mut S| {
-        while let Some((document, place)) = documents.next_if(|(document, _)| document.rows.start <= row) {
+        while next_row <= row && next < documents.count() {
             key.restart(&[]);
-            out.begin_document(&document.name, [number as u64, 0, place])?;
+            out.begin_document(documents.name(next)?, [number as u64, 0, next])?;
+            next += 1;
+            next_row = documents.first_row(next)?;
         }
         Ok(())
     };

@@ -12,6 +12,12 @@ use crate::output::{Checksum, MANIFEST, is_result_folder};
 use crate::sorted::{Partition, Stream};
 use crate::text::TextOptions;
 
+const SOURCES: &str = "sources";
+const DOCUMENT: &str = "document";
+
+/// The options that a merge adds to those of a count. They say what was merged, and not how to read the result.
+pub const OWN_OPTIONS: [&str; 2] = [SOURCES, DOCUMENT];
+
 /// Some sorted rows.
 pub enum Source {
     /// This partition, of so many, of a result.
@@ -117,9 +123,9 @@ impl Merged {
     /// compares options between ranks and on a resume, so no result mixes parts made from different ones.
     pub fn to_json(&self) -> serde_json::Value {
         let mut options = self.options.to_json();
-        options["sources"] = String::from(self.versions).into();
+        options[SOURCES] = String::from(self.versions).into();
         if let Some(document) = &self.document {
-            options["document"] = document.as_str().into();
+            options[DOCUMENT] = document.as_str().into();
         }
         options
     }

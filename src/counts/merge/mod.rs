@@ -12,6 +12,7 @@ use crate::input::Inputs;
 use crate::output::Manifest;
 
 use inputs::Merged;
+pub(super) use inputs::OWN_OPTIONS;
 
 /// What to keep, and in what format. The default keeps everything, as TSV.
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,12 @@
 //! Corpus-wide inputs to one sorted stream. The indexes cut the n-grams into ranges, and each
 //! thread merges a range of every part.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
 use super::inputs::{Merged, Source};
 use crate::base::{Result, Totals, in_parallel};
+use crate::counts::read::SpanReader;
 use crate::counts::write::{Turns, Writer};
 use crate::engine::{Context, Job, Lease, Plan};
 use crate::input::{InputFile, Task, Tasks};
@@ -19,7 +21,7 @@ pub struct Print(pub Merged);
 
 pub struct Ranges {
     turns: Turns,
-    /// The n-gram at which each range that is left starts.
+    /// The key at which each range that is left starts.
     starts: VecDeque<Vec<u8>>,
 }
 
@@ -30,14 +32,22 @@ impl Print {
             self.0.sources.iter().map(|source| if let Source::Span(span, ..) = source { Some(span) } else { None });
         // A counts file has no index, so it can only be read from its start.
         let Some(spans) = spans.collect::<Option<Vec<_>>>() else { return Ok(starts) };
-        let blocks = in_parallel(&spans, |span| span.blocks())?;
-        let mut blocks: Vec<_> = blocks.into_iter().flat_map(|blocks| blocks.iter().skip(1)).collect();
-        blocks.sort_unstable_by_key(|block| &block.first);
+        let mut readers = in_parallel(&spans, |span| span.reader())?;
+        // The indexes are merged by key. The heap holds the next block of each span.
+        let mut heap = BinaryHeap::new();
+        let after = |reader: &mut SpanReader<'_>, span: usize, block: u64| -> Result<_> {
+            let entry = (block + 1 < reader.blocks.end).then(|| reader.entry(block + 1)).transpose()?;
+            Ok(entry.map(|entry| Reverse((entry.key, span, block + 1, entry.rows.end - entry.rows.start))))
+        };
+        for (span, reader) in readers.iter_mut().enumerate() {
+            heap.extend(after(reader, span, reader.blocks.start)?);
+        }
         let (mut rows, mut count) = (0, 0);
-        for block in blocks {
-            (rows, count) = (rows + block.rows.end - block.rows.start, count + 1);
+        while let Some(Reverse((key, span, block, block_rows))) = heap.pop() {
+            heap.extend(after(&mut readers[span], span, block)?);
+            (rows, count) = (rows + block_rows, count + 1);
             if rows >= RANGE_ROWS && count >= RANGE_BLOCKS * spans.len() {
-                starts.push_back(block.first.to_vec());
+                starts.push_back(key.into());
                 (rows, count) = (0, 0);
             }
         }

@@ -2,81 +2,80 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::memrchr;
 
+use super::lines::{LineCursor, partition_point};
+use crate::base::Result;
+use crate::counts::index_key;
 use crate::output::Checksum;
 
 /// One block of a part.
-#[derive(Clone)]
 pub struct BlockEntry {
     pub bytes: Range<u64>,
     pub rows: Range<u64>,
     pub checksum: Checksum,
-    /// The n-gram of its first row.
-    pub first: Box<[u8]>,
-}
-
-pub struct Index {
-    /// The blocks that have rows.
-    pub blocks: Vec<BlockEntry>,
-    /// The last block of all, which in Parquet is the footer.
-    pub last: Option<BlockEntry>,
-}
-
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut start = 0;
-    memchr_iter(b'\n', text).map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+    /// The [`index_key`] of the n-gram in its first row.
+    pub key: Box<[u8]>,
 }
 
 fn number(digits: &[u8], radix: u32) -> Option<u64> {
     u64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }
 
-impl Index {
-    pub fn parse(text: &[u8]) -> Option<Self> {
-        let entry = |line: &[u8]| {
-            let mut fields = line.splitn(6, |&byte| byte == b'\t');
-            let mut range = || {
-                let start = number(fields.next()?, 10)?;
-                Some(start..start.checked_add(number(fields.next()?, 10)?)?)
-            };
-            let (bytes, rows) = (range()?, range()?);
-            Some(BlockEntry {
-                bytes,
-                rows,
-                checksum: Checksum(number(fields.next()?, 16)?),
-                first: fields.next()?.into(),
-            })
+impl BlockEntry {
+    /// Parses a line of an index. In format version 1 it ends with a whole n-gram, which is cut to its key here.
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        let mut fields = line.splitn(6, |&byte| byte == b'\t');
+        let mut range = || {
+            let start = number(fields.next()?, 10)?;
+            Some(start..start.checked_add(number(fields.next()?, 10)?)?)
         };
-        let mut blocks: Vec<_> = lines(text).map(entry).collect::<Option<_>>()?;
-        let last = blocks.last().cloned();
-        blocks.retain(|block| !block.rows.is_empty());
-        Some(Self { blocks, last })
+        let (bytes, rows) = (range()?, range()?);
+        let checksum = Checksum(number(fields.next()?, 16)?);
+        Some(Self { bytes, rows, checksum, key: index_key(fields.next()?).into() })
     }
 }
 
-/// A document in a part. The rows of the last have no known end.
-pub struct DocumentEntry {
-    pub name: String,
-    pub rows: Range<u64>,
+/// The documents of a per-document part, numbered from 0 in the order of the input.
+pub struct Documents<'a> {
+    lines: LineCursor<'a>,
+    /// Where the last search by row ended.
+    last_found: u64,
 }
 
-/// The documents from the start of `names`, up to any line that is not well formed.
-pub fn documents(names: &[u8]) -> impl Iterator<Item = DocumentEntry> {
-    let entry = |line: &[u8]| {
-        let tab = memchr(b'\t', line)?;
-        Some((String::from_utf8_lossy(&line[..tab]).into_owned(), number(&line[tab + 1..], 10)?))
-    };
-    let mut entries = lines(names).map_while(entry).peekable();
-    std::iter::from_fn(move || {
-        let (name, start) = entries.next()?;
-        Some(DocumentEntry { name, rows: start..entries.peek().map_or(u64::MAX, |(_, end)| *end) })
-    })
-}
+impl<'a> Documents<'a> {
+    pub fn new(lines: LineCursor<'a>) -> Self {
+        Self { lines, last_found: 0 }
+    }
 
-/// The documents that are called `name`.
-pub fn documents_named(names: &[u8], name: &str) -> Vec<DocumentEntry> {
-    let field = [name, "\t"].concat();
-    let starts = memmem::find_iter(names, &field).filter(|&at| at == 0 || names[at - 1] == b'\n');
-    starts.filter_map(|at| documents(&names[at..]).next()).collect()
+    pub fn count(&self) -> u64 {
+        self.lines.count()
+    }
+
+    /// The name of a document, as the result stores it.
+    pub fn name(&mut self, document: u64) -> Result<&str> {
+        self.lines.parse(document, |line| str::from_utf8(&line[..memrchr(b'\t', line)?]).ok())
+    }
+
+    /// Whether a document has this stored name.
+    pub fn is_named(&mut self, document: u64, name: &str) -> Result<bool> {
+        self.lines
+            .parse(document, |line| Some(line.get(name.len()) == Some(&b'\t') && line.starts_with(name.as_bytes())))
+    }
+
+    /// The first row of a document, or `u64::MAX` after the last document.
+    pub fn first_row(&mut self, document: u64) -> Result<u64> {
+        if document == self.count() {
+            return Ok(u64::MAX);
+        }
+        self.lines.parse(document, |line| number(&line[memrchr(b'\t', line)? + 1..], 10))
+    }
+
+    /// The document that has this row. It is fastest to ask in rising order.
+    pub fn at_row(&mut self, row: u64) -> Result<u64> {
+        let from = if self.first_row(self.last_found)? <= row { self.last_found } else { 0 };
+        let next = partition_point(from..self.count(), |document| Ok(self.first_row(document)? <= row))?;
+        self.last_found = next.checked_sub(1).ok_or_else(|| self.lines.damaged())?;
+        Ok(self.last_found)
+    }
 }

@@ -2,15 +2,20 @@
 
 mod foreign;
 mod index;
+mod lines;
 mod parquet;
 mod part;
 mod rows;
+mod span;
 
 pub use foreign::{Expected, ForeignFile};
-pub use index::BlockEntry;
-pub use part::{PartReader, Span};
+pub use part::PartReader;
 pub use rows::{Rows, SpanRows};
+pub use span::{Span, SpanReader};
 
+use std::sync::OnceLock;
+
+use crate::base::{Error, Result};
 use crate::sorted::{Tally, Word};
 
 /// An n-gram, as words with one space between them, and its tally.
@@ -25,6 +30,11 @@ pub struct Row<'a> {
 /// The number of words in an n-gram.
 pub fn order_of(ngram: &[u8]) -> usize {
     ngram.iter().filter(|&&byte| byte == b' ').count() + 1
+}
+
+/// What `cell` holds, which is loaded on the first call.
+fn lazily<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_init(load).as_ref().map_err(Error::clone)
 }
 
 /// Takes a number and the byte before it off the end of a line.

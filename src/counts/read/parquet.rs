@@ -9,13 +9,16 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
 
-use super::{BlockEntry, Row};
+use super::Row;
+use super::index::BlockEntry;
 use crate::base::{Result, index};
 use crate::counts::Scope;
 use crate::sorted::Tally;
 
 pub struct Footer {
     metadata: ParquetMetaData,
+    /// The number of the first row of each row group.
+    first_rows: Vec<u64>,
     scope: Scope,
 }
 
@@ -52,10 +55,16 @@ pub struct Columns {
 impl Footer {
     pub fn parse(footer: &[u8], scope: Scope) -> Option<Self> {
         let (metadata, _length_and_magic) = footer.split_last_chunk::<8>()?;
-        Some(Self { metadata: ParquetMetaDataReader::decode_metadata(metadata).ok()?, scope })
+        let metadata = ParquetMetaDataReader::decode_metadata(metadata).ok()?;
+        let first_rows = metadata
+            .row_groups()
+            .iter()
+            .scan(0_u64, |next, group| Some(std::mem::replace(next, next.wrapping_add_signed(group.num_rows()))));
+        Some(Self { first_rows: first_rows.collect(), metadata, scope })
     }
 
-    pub fn decode(&self, group: usize, block: &BlockEntry, stored: Vec<u8>) -> Option<Columns> {
+    pub fn decode(&self, block: &BlockEntry, stored: Vec<u8>) -> Option<Columns> {
+        let group = self.first_rows.binary_search(&block.rows.start).ok()?;
         let window = Arc::new(Window { offset: block.bytes.start, bytes: stored.into() });
         let (first, rows) = (usize::from(self.scope.is_per_doc()), index(block.rows.end - block.rows.start));
         let documents = match self.scope {

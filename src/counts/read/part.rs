@@ -1,13 +1,12 @@
 //! One stored part, in any format.
 
 use std::io::Read;
-use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::{Arc, OnceLock};
 
-use super::index::{self, BlockEntry, DocumentEntry, Index};
+use super::index::{BlockEntry, Documents};
+use super::lines::{LineCursor, LineFile, read_range};
 use super::parquet::Footer;
-use super::{Row, pop_number};
+use super::{Row, lazily, pop_number};
 use crate::base::{Error, Result, index as to_index};
 use crate::counts::{Format, Scope};
 use crate::input::InputFile;
@@ -20,13 +19,9 @@ pub struct PartReader {
     part: Part,
     format: Format,
     scope: Scope,
-    index: OnceLock<Result<Index>>,
-    documents: OnceLock<Result<Vec<DocumentEntry>>>,
+    index: OnceLock<Result<LineFile>>,
+    names: OnceLock<Result<LineFile>>,
     footer: OnceLock<Result<Footer>>,
-}
-
-fn lazily<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get_or_init(load).as_ref().map_err(Error::clone)
 }
 
 impl PartReader {
@@ -37,7 +32,7 @@ impl PartReader {
             format,
             scope,
             index: OnceLock::new(),
-            documents: OnceLock::new(),
+            names: OnceLock::new(),
             footer: OnceLock::new(),
         }
     }
@@ -58,65 +53,59 @@ impl PartReader {
         Ok(file)
     }
 
-    fn read_index(&self, extension: &str) -> Result<Vec<u8>> {
-        let file = self.index_file(extension)?;
-        let mut text = vec![0; to_index(file.bytes)];
-        let is_read = self.snapshot.file(file)?.read_exact_at(&mut text, 0).is_ok();
-        if is_read && Checksum::of(&text) == file.checksum { Ok(text) } else { Err(self.snapshot.damaged(file)) }
+    /// The lines of the index of blocks.
+    pub(super) fn index(&self) -> Result<LineCursor<'_>> {
+        lazily(&self.index, || LineFile::open(&self.snapshot, self.index_file(".index")?)).map(LineFile::cursor)
     }
 
-    fn index(&self) -> Result<&Index> {
-        lazily(&self.index, || Index::parse(&self.read_index(".index")?).ok_or_else(|| self.damaged()))
+    /// The documents of a per-document part.
+    pub fn documents(&self) -> Result<Documents<'_>> {
+        let names = lazily(&self.names, || LineFile::open(&self.snapshot, self.index_file(".names")?))?;
+        Ok(Documents::new(names.cursor()))
     }
 
-    /// The documents of a per-document part, in order.
-    pub fn documents(&self) -> Result<&[DocumentEntry]> {
-        lazily(&self.documents, || Ok(index::documents(&self.read_index(".names")?).collect())).map(Vec::as_slice)
-    }
-
-    pub fn documents_named(&self, name: &str) -> Result<Vec<DocumentEntry>> {
-        Ok(index::documents_named(&self.read_index(".names")?, name))
-    }
-
-    /// The number and the name of the document that has this row.
-    pub fn document_at(&self, row: u64) -> Result<(u64, &str)> {
-        let documents = self.documents()?;
-        let number = documents.partition_point(|document| document.rows.end <= row);
-        Ok((number as u64, &documents.get(number).ok_or_else(|| self.damaged())?.name))
+    /// The documents, if the part is a folder with a file for each.
+    pub(super) fn files(&self) -> Result<Option<Documents<'_>>> {
+        (self.scope == Scope::OneFileEach).then(|| self.documents()).transpose()
     }
 
     /// The bytes of a block as they are stored, once they are known to be right.
-    fn stored(&self, block: &BlockEntry) -> Result<Vec<u8>> {
-        let file = if self.scope == Scope::OneFileEach {
-            let (number, name) = self.document_at(block.rows.start)?;
-            self.snapshot.file_in(&self.part.file, &numbered::file_name(number, name, self.format.name()))?
-        } else {
-            self.snapshot.file(&self.part.file)?
+    pub(super) fn stored(&self, block: &BlockEntry, files: Option<&mut Documents<'_>>) -> Result<Vec<u8>> {
+        let file = match files {
+            Some(documents) => {
+                let number = documents.at_row(block.rows.start)?;
+                let name = numbered::file_name(number, documents.name(number)?, self.format.name());
+                self.snapshot.file_in(&self.part.file, &name)?
+            }
+            None => self.snapshot.file(&self.part.file)?,
         };
-        if block.bytes.end > self.part.file.bytes {
-            return Err(self.damaged());
-        }
-        let mut bytes = vec![0; to_index(block.bytes.end - block.bytes.start)];
-        file.read_exact_at(&mut bytes, block.bytes.start).map_err(|_| self.damaged())?;
+        let bytes = read_range(&self.snapshot, &self.part.file, &file, block.bytes.clone())?;
         if Checksum::of(&bytes) == block.checksum { Ok(bytes) } else { Err(self.damaged()) }
     }
 
-    /// Visits the rows of a block until `visit` returns false. It may pass over rows of more than
-    /// `longest` words.
-    fn visit(&self, block: &BlockEntry, longest: usize, visit: impl FnMut(Row<'_>) -> Result<bool>) -> Result<()> {
-        let stored = self.stored(block)?;
+    /// The footer of a Parquet part, which is its last block.
+    fn footer(&self) -> Result<&Footer> {
+        lazily(&self.footer, || {
+            let mut index = self.index()?;
+            let last = index.parse(index.count().saturating_sub(1), BlockEntry::parse)?;
+            Footer::parse(&self.stored(&last, None)?, self.scope).ok_or_else(|| self.damaged())
+        })
+    }
+
+    /// Visits the rows in the `stored` bytes of a block until `visit` returns false. It may skip rows of
+    /// more than `longest` words.
+    pub(super) fn visit(
+        &self,
+        block: &BlockEntry,
+        stored: Vec<u8>,
+        longest: usize,
+        visit: impl FnMut(Row<'_>) -> Result<bool>,
+    ) -> Result<()> {
         let mut text = Vec::new();
         let unpacked = match self.format {
             Format::Parquet => {
-                let footer = lazily(&self.footer, || {
-                    let last = self.index()?.last.as_ref().ok_or_else(|| self.damaged())?;
-                    Footer::parse(&self.stored(last)?, self.scope).ok_or_else(|| self.damaged())
-                })?;
-                let group = self.index()?.blocks.partition_point(|other| other.rows.start < block.rows.start);
-                return footer
-                    .decode(group, block, stored)
-                    .ok_or_else(|| self.damaged())?
-                    .visit(block.rows.start, visit);
+                let columns = self.footer()?.decode(block, stored).ok_or_else(|| self.damaged())?;
+                return columns.visit(block.rows.start, visit);
             }
             Format::Tsv => Some(stored),
             Format::TsvGz => flate2::bufread::GzDecoder::new(&stored[..]).read_to_end(&mut text).map(|_| text).ok(),
@@ -187,41 +176,5 @@ fn unpack_frame(frame: &[u8]) -> Option<Vec<u8>> {
             DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, to_index(size)).ok())
         }
         _ => zstd::decode_all(frame).ok(),
-    }
-}
-
-/// Some rows of a part that are in byte order: all of it, or one document's.
-#[derive(Clone)]
-pub struct Span {
-    pub part: Arc<PartReader>,
-    pub rows: Range<u64>,
-}
-
-impl Span {
-    /// The blocks that hold any of the rows.
-    pub fn blocks(&self) -> Result<&[BlockEntry]> {
-        let blocks = &self.part.index()?.blocks;
-        let from = &blocks[blocks.partition_point(|block| block.rows.end <= self.rows.start)..];
-        Ok(&from[..from.partition_point(|block| block.rows.start < self.rows.end)])
-    }
-
-    /// Which of the span's blocks would hold `ngram`.
-    pub fn block_of(&self, ngram: &[u8]) -> Result<usize> {
-        // The first block may start with the rows of another document.
-        Ok(self.blocks()?.get(1..).map_or(0, |rest| rest.partition_point(|block| *block.first <= *ngram)))
-    }
-
-    /// Visits the span's rows in a block until `visit` returns false. It may pass over rows of
-    /// more than `longest` words.
-    #[inline]
-    pub fn visit(
-        &self,
-        block: &BlockEntry,
-        longest: usize,
-        mut visit: impl FnMut(Row<'_>) -> Result<bool>,
-    ) -> Result<()> {
-        self.part.visit(block, longest, |row| {
-            Ok(row.number < self.rows.start || (row.number < self.rows.end && visit(row)?))
-        })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::io::{self, Read};
 
+use super::span::SpanReader;
 use super::{Row, Span};
 use crate::base::Result;
+use crate::counts::index_key;
 use crate::sorted::{Encoder, Key, Stream};
 
 /// Rows in byte order.
@@ -31,7 +33,8 @@ pub struct SpanRows<'a> {
     span: &'a Span,
     from: &'a [u8],
     to: Option<&'a [u8]>,
-    next: Option<usize>,
+    /// The reader and its next block. It is made at the first read, so that rows that wait their turn cost no memory.
+    next: Option<(SpanReader<'a>, u64)>,
 }
 
 impl<'a> SpanRows<'a> {
@@ -42,24 +45,32 @@ impl<'a> SpanRows<'a> {
 
 impl Rows for SpanRows<'_> {
     fn more(&mut self, mut visit: impl FnMut(Row<'_>) -> Result<()>) -> Result<bool> {
-        // Only the first block and the last need their rows compared.
-        let (blocks, from) = (self.span.blocks()?, (self.next.is_none() && !self.from.is_empty()).then_some(self.from));
-        let number = match (self.next, from) {
-            (None, Some(from)) => self.span.block_of(from)?,
-            (next, _) => next.unwrap_or(0),
+        // Rows are compared with `from` only in the first block, and with `to` only where they may reach it.
+        let from = (self.next.is_none() && !self.from.is_empty()).then_some(self.from);
+        let (reader, next) = match &mut self.next {
+            Some(next) => next,
+            none => {
+                let mut reader = self.span.reader()?;
+                let start = reader.blocks.start;
+                let first = from.map_or(Ok(start), |from| reader.block_of(from, start))?;
+                none.insert((reader, first))
+            }
         };
-        let Some(block) = blocks.get(number) else { return Ok(false) };
-        let is_last = number + 1 == blocks.len() || self.to.is_some_and(|to| *blocks[number + 1].first >= *to);
-        let to = self.to.filter(|_| is_last);
-        self.next = Some(number + 1);
-        self.span.visit(block, usize::MAX, |row| {
-            let is_past = to.is_some_and(|to| row.ngram.bytes() >= to);
+        let block = std::mem::replace(next, *next + 1);
+        if block >= reader.blocks.end {
+            return Ok(false);
+        }
+        let next_key = reader.key_after(block)?;
+        let to = self.to.filter(|to| next_key.as_deref().is_none_or(|key| key >= index_key(to)));
+        let mut is_past = false;
+        reader.visit(block, usize::MAX, |row| {
+            is_past = to.is_some_and(|to| row.ngram.bytes() >= to);
             if !is_past && from.is_none_or(|from| row.ngram.bytes() >= from) {
                 visit(row)?;
             }
             Ok(!is_past)
         })?;
-        Ok(!is_last)
+        Ok(!is_past && next_key.is_some_and(|key| to.is_none_or(|to| *key < *to)))
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Block {
     /// In Parquet, the block is these columns.
     pub(super) columns: Vec<Column>,
     pub(super) rows: u64,
-    /// The n-gram of the first row.
+    /// The index key of the n-gram in the first row.
     pub(super) first: Vec<u8>,
     /// The documents that start in the block, each with its row there.
     pub(super) documents: Vec<(String, u64)>,

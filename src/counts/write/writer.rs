@@ -6,7 +6,7 @@ use super::parquet::RowGroup;
 use super::tsv::Lines;
 use super::{Block, Blocks, PartWriter};
 use crate::base::{Result, Totals, index};
-use crate::counts::{CountOptions, Format, Scope};
+use crate::counts::{CountOptions, Format, Scope, index_key};
 use crate::output::{OrderStats, Target, Written};
 use crate::sorted::{Key, Partition, Sink, Tally, Tray, Word, WordEnds};
 
@@ -32,6 +32,8 @@ pub struct Writer<'a> {
     key: Key,
     layout: Layout,
     block: Block,
+    /// The size of the names of the documents that start in the block.
+    name_bytes: usize,
     out: &'a mut dyn Blocks,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Writer<'a> {
             key: Key::default(),
             layout,
             block: Block::default(),
+            name_bytes: 0,
             out,
         })
     }
@@ -103,6 +106,7 @@ impl<'a> Writer<'a> {
             self.block.rows = 0;
             self.block.first.clear();
             self.block.documents.clear();
+            self.name_bytes = 0;
             self.key.set_sent(0);
         }
         Ok(())
@@ -132,7 +136,7 @@ impl Sink for Writer<'_> {
             }
             self.census.add(order, tally.count)?;
             if self.block.rows == 0 {
-                self.block.first.extend_from_slice(self.key.words().bytes());
+                self.block.first.extend_from_slice(index_key(self.key.words().bytes()));
             }
             self.block.rows += 1;
             let is_full = match &mut self.layout {
@@ -170,7 +174,9 @@ impl Sink for Writer<'_> {
 impl DocumentSink for Writer<'_> {
     fn begin_document(&mut self, name: &str, _position: [u64; 3]) -> Result<()> {
         const MOST_DOCUMENTS: usize = 1 << 16;
-        if self.scope == Scope::OneFileEach || self.block.documents.len() == MOST_DOCUMENTS {
+        const MOST_NAME_BYTES: usize = 4 << 20;
+        let is_full = self.block.documents.len() == MOST_DOCUMENTS || self.name_bytes >= MOST_NAME_BYTES;
+        if self.scope == Scope::OneFileEach || is_full {
             self.close_block()?;
         }
         match &mut self.layout {
@@ -178,6 +184,7 @@ impl DocumentSink for Writer<'_> {
             Layout::Parquet(group) => group.begin_document(name),
             _ => {}
         }
+        self.name_bytes += name.len();
         self.block.documents.push((name.to_owned(), self.block.rows));
         Ok(())
     }

@@ -1,0 +1,101 @@
+//! `tallygram lookup`
+
+mod input;
+mod report;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+
+use clap::Args;
+use tallygram::{Answer, Counts, Error, Result, Scope};
+
+use super::flags::ResultFlags;
+use input::{Asked, Batch, Lines};
+use report::Report;
+
+/// Print the counts of phrases
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Lookup {
+    #[command(flatten)]
+    result: ResultFlags,
+    /// Phrases, which are split and cased as the result's text was [default: the lines of standard input]
+    #[arg(value_name = "PHRASE")]
+    phrases: Vec<OsString>,
+    /// List each n-gram that starts with the phrase
+    #[arg(long)]
+    prefix: bool,
+    /// Add a column: how many documents hold the phrase
+    #[arg(long)]
+    doc_freq: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  tallygram lookup counts 'of the' 'in a'
+  tallygram lookup counts < phrases.txt
+  tallygram lookup counts 'New York' --prefix
+
+A phrase that does not occur has the count 0. In a result of --min-count 5, it has <5.
+A phrase that the result cannot answer has ?, and the exit status is then 1.";
+
+impl Lookup {
+    pub fn run(self) -> Result<()> {
+        let counts = self.result.open()?;
+        if self.doc_freq && counts.options().scope != Scope::DocFreq {
+            return Err(
+                Error::data("it has no document frequencies. Count with --doc-freq").at(counts.folder().display())
+            );
+        }
+        let is_typed = self.phrases == ["-"] && std::io::stdin().is_terminal();
+        if self.phrases.is_empty() && std::io::stdin().is_terminal() {
+            return Err(Error::usage("there is no phrase. Give some, or - to type them one a line"));
+        }
+        // Asking for nothing fails if the result has no single model, before a header is printed or a line is read.
+        counts.lookup(&[""; 0])?;
+        if let (true, min_count @ 2..) = (self.prefix, counts.options().min_count) {
+            log::warn!(
+                "this result has only the n-grams that occur at least {min_count} times, so the list lacks the others"
+            );
+        }
+        let mut report = Report::new(&counts, self.doc_freq, if self.prefix { "n-gram" } else { "phrase" }, is_typed)?;
+        let mut batch = Batch::default();
+        if self.phrases.is_empty() || self.phrases == ["-"] {
+            let mut lines = Lines::new();
+            while lines.fill(&mut batch)? {
+                self.answer(&counts, &batch, &mut report)?;
+            }
+        } else {
+            self.phrases.iter().for_each(|phrase| batch.add(phrase.as_encoded_bytes(), 0));
+            self.answer(&counts, &batch, &mut report)?;
+        }
+        report.finish()
+    }
+
+    fn answer(&self, counts: &Counts, batch: &Batch, report: &mut Report) -> Result<()> {
+        if self.prefix {
+            let mut search = counts.prefix_search()?;
+            for asked in batch.phrases() {
+                let mut found = false;
+                let outcome = search.extensions(question(&asked), |ngram, tally| {
+                    found = true;
+                    report.ngram(ngram, tally)
+                })?;
+                match outcome {
+                    Err(why) => report.answer(&asked, Answer::Unknown(why))?,
+                    Ok(()) if !found => report.found_nothing(&asked),
+                    Ok(()) => {}
+                }
+            }
+        } else {
+            let answers = counts.lookup(&Vec::from_iter(batch.phrases().map(|asked| question(&asked))))?;
+            batch.phrases().zip(answers).try_for_each(|(asked, answer)| report.answer(&asked, answer))?;
+        }
+        report.flush()
+    }
+}
+
+/// What to ask the result. A bad line is asked as the empty phrase, which never has an answer.
+fn question<'a>(asked: &Asked<'a>) -> &'a str {
+    if asked.bad.is_some() { "" } else { asked.text }
+}

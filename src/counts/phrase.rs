@@ -1,0 +1,111 @@
+//! Turns a phrase into the n-gram to search for, or into the reason why a result cannot answer it.
+
+use std::fmt::{self, Display};
+
+use memchr::{memchr, memchr_iter, memmem};
+
+use super::read::order_of;
+use super::{CountOptions, Orders};
+use crate::sorted::{MAX_DEPTH, MAX_WORD_BYTES};
+use crate::text::{Phrase, PhraseSplitter};
+
+/// What stands for each word that a vocabulary does not list.
+const UNKNOWN_WORD: &str = "<unk>";
+
+/// Why a result cannot say how often a phrase occurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unanswerable {
+    /// It has no words. It is empty, or only punctuation that was not counted.
+    NoWords,
+    /// It has this many words, and n-grams of that order were not counted.
+    UncountedOrder(usize),
+    /// It crosses a boundary that no n-gram of the result crosses, such as the end of a sentence.
+    CrossesBoundary,
+    /// It has a `*`, which is not a token in this result.
+    Wildcard,
+    /// It has `<s>` or `</s>`, and markers were not counted.
+    UncountedMarker,
+    /// It has a word that the result's vocabulary does not list, and that was counted as `<unk>`.
+    UnlistedWord,
+    /// It has a longer word, or more words, than any result can hold.
+    TooLong,
+}
+
+/// The cause, and the remedy if there is one.
+impl Display for Unanswerable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoWords => f.write_str("it has no words"),
+            Self::UncountedOrder(order) => {
+                write!(f, "it is of order {order}, which was not counted. Count again with an -n that includes it")
+            }
+            Self::CrossesBoundary => f.write_str(
+                "it crosses the end of a sentence or clause, and no n-gram of this result does. Look up each side, or count with --within document",
+            ),
+            Self::Wildcard => f.write_str(
+                "it has a *, which is not a wildcard, and was not counted as a word. Remove it, or use --prefix to list what follows some words",
+            ),
+            Self::UncountedMarker => f.write_str("it has <s> or </s>, which were not counted. Count with --markers"),
+            Self::UnlistedWord => write!(
+                f,
+                "it has a word that --vocab did not list. Write {UNKNOWN_WORD} for all such words together, or count without --vocab"
+            ),
+            Self::TooLong => write!(
+                f,
+                "it is beyond the limits of {} MiB for a word and {MAX_DEPTH} words for an n-gram",
+                MAX_WORD_BYTES >> 20
+            ),
+        }
+    }
+}
+
+/// Splits and cases phrases as a result's text was.
+pub(super) struct Phrases<'a> {
+    options: &'a CountOptions,
+    /// The numbers of words that a phrase may have.
+    orders: Orders,
+    /// `None` before the first phrase and after an error, which may leave words behind in a splitter.
+    splitter: Option<PhraseSplitter>,
+}
+
+impl<'a> Phrases<'a> {
+    pub fn new(options: &'a CountOptions, orders: Orders) -> Self {
+        Self { options, orders, splitter: None }
+    }
+
+    /// Gives `take` the n-gram of `phrase`: its words, with one space between them.
+    pub fn with_ngram<T>(&mut self, phrase: &str, take: impl FnOnce(&[u8]) -> T) -> Result<T, Unanswerable> {
+        let splitter = self.splitter.get_or_insert_with(|| PhraseSplitter::new(&self.options.text));
+        let ngram = match splitter.split(phrase) {
+            Ok(Phrase::Ngram(ngram)) => ngram,
+            Ok(Phrase::CrossesBoundary) => return Err(Unanswerable::CrossesBoundary),
+            Ok(Phrase::UncountedMarker(_)) => return Err(Unanswerable::UncountedMarker),
+            Err(_) => {
+                self.splitter = None;
+                return Err(Unanswerable::TooLong);
+            }
+        };
+        match order_of(ngram) {
+            _ if adds_unknown_word(phrase, ngram) => Err(Unanswerable::UnlistedWord),
+            _ if drops_asterisk(phrase, ngram) => Err(Unanswerable::Wildcard),
+            _ if ngram.is_empty() => Err(Unanswerable::NoWords),
+            order if !self.orders.contains(order) => Err(Unanswerable::UncountedOrder(order)),
+            order if order > MAX_DEPTH => Err(Unanswerable::TooLong),
+            _ => Ok(take(ngram)),
+        }
+    }
+}
+
+/// Whether splitting dropped a `*`, so that `of * the` would get the count of `of the`. A `*` that is
+/// kept, as in pre-tokenized text, is an ordinary character.
+fn drops_asterisk(phrase: &str, ngram: &[u8]) -> bool {
+    let asterisks = |text: &[u8]| memchr_iter(b'*', text).count();
+    phrase.contains('*') && asterisks(ngram) < asterisks(phrase.as_bytes())
+}
+
+/// Whether splitting replaced a word with `<unk>`, so that it would get the count of all unlisted words.
+fn adds_unknown_word(phrase: &str, ngram: &[u8]) -> bool {
+    let unknown_words = |text: &[u8]| memmem::find_iter(text, UNKNOWN_WORD).count();
+    memchr(b'<', ngram).is_some() && unknown_words(ngram) > unknown_words(phrase.to_lowercase().as_bytes())
+}

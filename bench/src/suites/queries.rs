@@ -82,7 +82,7 @@ fn large_questions(bench: &mut Bench<'_>, folder: &PathBuf, input: &PathBuf) -> 
     })?;
     let scan = site.tallygram(args!["top", folder]);
     for (what, line) in [
-        ("`top -k 1000000`", site.tallygram(args!["top", folder, "-k", 1_000_000])),
+        ("`top -k 1000000`", site.tallygram(args!["top", folder, "-k", "1000000"])),
         ("Five million lookups", lookup_all(bench, folder, &phrases)),
     ] {
         bench.over(&format!("{what} in that result, over `top -k 20`"), [&line, &scan], 3, Target::AtMost(10.0))?;

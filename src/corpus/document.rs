@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::Place;
+use super::forms::wiki;
 use super::origin::Origin;
-use super::{Place, wiki};
 use crate::base::Result;
 use crate::text::{Fault, Layout};
 
@@ -26,7 +27,7 @@ pub struct Document<'a> {
 
 pub(super) enum Label<'a> {
     File,
-    /// The line, and the attribute that was chosen as the name.
+    /// The tag, and the attribute that was chosen as the name.
     OpeningLine(&'a str, Option<&'a str>),
     /// An id if there is one, and the record's number if it is not its line's.
     Record(Option<&'a str>, Option<u64>),
@@ -48,7 +49,7 @@ impl Document<'_> {
         Ok([path, format!(":{number}").as_bytes()].concat().into())
     }
 
-    /// Its `<doc …>` line, if it came with one.
+    /// Its `<doc …>` tag, if it came with one.
     pub fn opening_line(&self) -> Option<&str> {
         match self.label {
             Label::OpeningLine(line, _) => line.find("<doc ").map(|at| &line[at..]),

@@ -1,72 +1,58 @@
-//! Cuts line-based input into ranges and into blocks, at places where a reader can start.
+//! Lines, and the places in line-based input where a reader can start.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
 use memchr::{memchr_iter, memchr2, memchr2_iter};
 
-use super::Rest;
-use super::chunk::{Block, Chunk, Shape};
-use super::origin::{MAX_RECORD_BYTES, Origin};
-use super::wiki;
-use crate::base::{Result, index};
+use super::forms::{conllu, vertical, wiki};
 
-/// How many bytes of a line tell whether a unit starts there.
-const LOOKAHEAD: usize = 16;
+/// Files that were joined with `cat` have byte order marks in the middle.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+/// How many bytes before and after a place tell whether a unit starts there.
+pub const MARGIN: usize = 32;
 
 /// What one thread must see whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Line,
+    /// It starts with an empty line.
     Paragraph,
     WikiDocument,
+    ConlluDocument,
+    VerticalSentence,
+    /// It starts with the tag of this name.
+    VerticalDocument(&'static str),
     File,
 }
 
 impl Unit {
-    /// Whether a unit starts after the line end at `bytes[at]`.
-    fn starts_after(self, bytes: &[u8], at: usize) -> bool {
-        let line = &bytes[at + 1..];
-        if bytes[at] == b'\r' && line.starts_with(b"\n") {
-            return false;
-        }
+    /// Whether a unit starts with the line at the start of `rest`.
+    fn starts_with(self, rest: &[u8]) -> bool {
         match self {
             Self::Line => true,
-            Self::Paragraph => line.starts_with(b"\n") || line.starts_with(b"\r") || wiki::opens_document(line),
-            Self::WikiDocument => wiki::opens_document(line),
-            Self::File => false,
+            Self::Paragraph => rest.starts_with(b"\n") || rest.starts_with(b"\r"),
+            Self::ConlluDocument => conllu::opens_document(rest),
+            Self::VerticalSentence => Self::Paragraph.starts_with(rest) || vertical::ends_sentence(rest),
+            Self::VerticalDocument(tag) => vertical::opens(rest, tag),
+            Self::WikiDocument | Self::File => false,
         }
     }
 
-    /// Where units start in `bytes`, apart from its first byte and its last [`LOOKAHEAD`].
-    fn starts(self, bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
-        let known = &bytes[..bytes.len().saturating_sub(LOOKAHEAD)];
-        memchr2_iter(b'\n', b'\r', known).filter(move |&at| self.starts_after(bytes, at)).map(|at| at + 1)
-    }
-
-    /// The bytes of the units that start in `range`.
-    pub fn align(self, file: &File, size: u64, range: &Range<u64>) -> io::Result<Range<u64>> {
-        let start = self.first_start(file, size, range.clone())?;
-        Ok(start..if start < range.end { self.first_start(file, size, range.end..size)? } else { start })
-    }
-
-    /// Where the first unit in `range` starts, or else the end of the range.
-    fn first_start(self, file: &File, size: u64, range: Range<u64>) -> io::Result<u64> {
-        const STEP: usize = 16 << 10;
-        let Some(mut offset) = range.start.checked_sub(1) else { return Ok(0) };
-        while offset + 1 < range.end {
-            // Past the end of the file the buffer holds zeros, which start no unit.
-            let mut buffer = [0; STEP + LOOKAHEAD];
-            file.read_exact_at(&mut buffer[..index(size - offset).min(STEP + LOOKAHEAD)], offset)?;
-            if let Some(start) = self.starts(&buffer).next() {
-                return Ok(range.end.min(offset + start as u64));
+    /// Where units start in `bytes`, apart from its first byte and its last [`MARGIN`].
+    pub fn starts(self, bytes: &[u8]) -> Box<dyn DoubleEndedIterator<Item = usize> + '_> {
+        let known = &bytes[..bytes.len().saturating_sub(MARGIN)];
+        match self {
+            Self::File => Box::new(std::iter::empty()),
+            Self::WikiDocument => {
+                Box::new(memchr_iter(b'<', known).filter_map(|at| wiki::opening_at(bytes, at, false)))
             }
-            offset += STEP as u64;
+            _ => Box::new(
+                memchr2_iter(b'\n', b'\r', known)
+                    .filter(move |&at| !bytes[at..].starts_with(b"\r\n") && self.starts_with(&bytes[at + 1..]))
+                    .map(|at| at + 1),
+            ),
         }
-        Ok(range.end)
     }
 }
 
@@ -74,6 +60,22 @@ impl Unit {
 pub fn count_line_ends(bytes: &[u8]) -> u64 {
     let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
     (memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u64
+}
+
+/// Counts the line ends in bytes that come in pieces, where a CRLF may be split.
+#[derive(Clone, Copy, Default)]
+pub struct LineCount {
+    pub lines: u64,
+    after_return: bool,
+}
+
+impl LineCount {
+    pub fn add(&mut self, bytes: &[u8]) {
+        if let [first, ..] = bytes {
+            self.lines += count_line_ends(bytes) - u64::from(self.after_return && *first == b'\n');
+            self.after_return = bytes.ends_with(b"\r");
+        }
+    }
 }
 
 /// Each line of `bytes` without its end, and whether it has one.
@@ -87,70 +89,7 @@ pub fn lines(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, bool)> {
     })
 }
 
-/// Reads UTF-8 a block at a time.
-pub struct LineReader {
-    bytes: Box<dyn Read + Send>,
-    origin: Arc<Origin>,
-    unit: Unit,
-    /// A unit is never spread over blocks, however large it is.
-    whole_units: bool,
-    /// What was read beyond the last block.
-    ahead: Vec<u8>,
-    line: u64,
-    starts_file: bool,
-    starts_line: bool,
-}
-
-impl LineReader {
-    pub fn new(bytes: Box<dyn Read + Send>, origin: Arc<Origin>, unit: Unit, whole_units: bool) -> Self {
-        let starts_file = origin.start == 0;
-        Self { bytes, origin, unit, whole_units, ahead: Vec::new(), line: 0, starts_file, starts_line: true }
-    }
-
-    /// Adds a block of about `size` bytes to the chunk.
-    pub fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
-        let start = chunk.bytes.len();
-        chunk.bytes.extend_from_slice(&self.ahead);
-        let mut wanted = size + 2 * LOOKAHEAD;
-        let (size, rest, complete) = loop {
-            let ended = chunk.fill(&mut self.bytes, wanted)?;
-            let bytes = &chunk.bytes[start..];
-            if ended {
-                break (bytes.len(), Rest::Nothing, true);
-            }
-            if let Some(cut) = self.unit.starts(bytes).next_back() {
-                break (cut, Rest::Apart, true);
-            }
-            if !self.whole_units {
-                let (cut, complete) = self.cut_inside_unit(bytes);
-                break (cut, Rest::Attached, complete);
-            }
-            if bytes.len() > MAX_RECORD_BYTES {
-                return Err(self.origin.too_large(self.line));
-            }
-            wanted = bytes.len() / 2;
-        };
-        let range = start..start + size;
-        self.ahead.clear();
-        self.ahead.extend_from_slice(&chunk.bytes[range.end..]);
-        chunk.bytes.set_len(range.end);
-        let shape = Shape::Lines { starts_file: self.starts_file, starts_line: self.starts_line, complete };
-        chunk.blocks.push(Block { origin: Arc::clone(&self.origin), range: range.clone(), line: self.line, shape });
-        if rest != Rest::Nothing {
-            self.line += count_line_ends(&chunk.bytes[range]);
-            self.starts_file = false;
-            self.starts_line = matches!(chunk.bytes.last(), Some(b'\n' | b'\r'));
-        }
-        Ok(rest)
-    }
-
-    /// Cuts after a line if there is one, and else between two characters.
-    fn cut_inside_unit(&self, bytes: &[u8]) -> (usize, bool) {
-        if let Some(cut) = Unit::Line.starts(bytes).next_back() {
-            return (cut, !self.origin.unwrap);
-        }
-        let last = bytes.len() - LOOKAHEAD;
-        let starts_character = |&at: &usize| !matches!(bytes[at], 0x80..0xC0 | b'\n');
-        ((last - 3..=last).rev().find(starts_character).unwrap_or(last), false)
-    }
+/// `bytes` without a byte order mark at their start.
+pub fn unmarked(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
 }

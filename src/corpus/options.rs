@@ -15,12 +15,60 @@ pub enum InputFormat {
     Wiki,
     /// JSON Lines: an object on each line
     Jsonl,
+    /// A JSON array of records, or records that each span several lines
+    Json,
     /// Comma-separated values, with a header
     Csv,
     /// Tab-separated values, with a header
     Tsv,
     /// Apache Parquet
     Parquet,
+    /// Apache Arrow IPC, as a stream or a file (Feather)
+    Arrow,
+    /// Common Crawl's extracted text: a record is a document
+    Wet,
+    /// HTML: the text that a page shows
+    Html,
+    /// TEI or any other XML: the text of its elements
+    Xml,
+    /// SubRip subtitles
+    Srt,
+    /// WebVTT subtitles
+    Vtt,
+    /// CoNLL-U: a word on each line, and a blank line after each sentence
+    Conllu,
+    /// A vertical file: a word on each line, between tags for sentences and documents
+    Vertical,
+}
+
+impl InputFormat {
+    pub(super) fn is_json(self) -> bool {
+        matches!(self, Self::Jsonl | Self::Json)
+    }
+
+    pub(super) fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv)
+    }
+
+    /// Whether the file is binary, and has rows but no lines.
+    pub(super) fn is_columnar(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
+    }
+
+    /// Whether a parser extracts the text, which is then read like a plain text file.
+    pub(super) fn is_markup(self) -> bool {
+        matches!(self, Self::Html | Self::Xml | Self::Srt | Self::Vtt)
+    }
+
+    /// Whether the file gives the words and the sentences.
+    pub(super) fn is_tokenized(self) -> bool {
+        matches!(self, Self::Conllu | Self::Vertical)
+    }
+
+    /// The name that `--input-format` takes.
+    pub(super) fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).expect("no form is hidden").get_name().to_owned()
+    }
 }
 
 /// What to do with input that cannot be read.
@@ -32,16 +80,17 @@ pub enum BadInput {
     Stop,
     /// Replace bytes that do not decode with U+FFFD, and stop for anything else.
     Replace,
-    /// Leave out the bad file or record.
+    /// Skip the bad file or record.
     Skip,
 }
 
-/// How files become documents. The default tells each file's form from its name and its start.
+/// How files become documents. The default detects each file's form from its name and its start.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReadOptions {
     /// The form of every file.
     pub input_format: Option<InputFormat>,
-    /// The field or column that holds the text, if it is not `text`.
+    /// The field or column that holds the text, if it is not `text`. It may be a path, such as
+    /// `messages[].content`.
     pub text_field: Option<String>,
     /// The field or column that names each record. Without it, `id` is used where there is one.
     pub id_field: Option<String>,
@@ -84,34 +133,12 @@ impl ReadOptions {
         })
     }
 
-    /// The places of the text and of the id among `fields`.
-    pub(super) fn find_fields(&self, fields: &[String], more_help: &str) -> Result<(usize, Option<usize>)> {
-        let find = |name: &str| find_column(fields, name);
-        let text = find(self.text_field())
-            .ok_or_else(|| missing_field(self.text_field(), "--text-field", fields, more_help))?;
-        if fields[text + 1..].contains(&fields[text]) {
-            return Err(Error::data(format!(
-                "two columns are named {:?}. Rename the one that is not to be counted",
-                fields[text]
-            )));
-        }
-        match (find(self.id_field()), &self.id_field) {
-            (None, Some(name)) => Err(missing_field(name, "--id-field", fields, "")),
-            (id, _) => Ok((text, id)),
-        }
+    /// Whether a file of this form is one document, which is counted or skipped whole.
+    pub(super) fn is_one_document(&self, format: InputFormat) -> bool {
+        format.is_markup() || (format == InputFormat::Text && !self.doc_per_line)
     }
-}
 
-/// The place of a column. A spreadsheet's header may differ from `name` in case and in spaces.
-pub fn find_column(columns: &[String], name: &str) -> Option<usize> {
-    let exact = columns.iter().position(|column| column == name);
-    exact.or_else(|| columns.iter().position(|column| column.trim().eq_ignore_ascii_case(name.trim())))
-}
-
-pub(super) fn missing_field(name: &str, flag: &str, fields: &[String], more_help: &str) -> Error {
-    let shown: Vec<_> =
-        fields.iter().take(40).map(|field| format!("{:?}", &field[..field.floor_char_boundary(80)])).collect();
-    let present =
-        if shown.is_empty() { "there are none".to_owned() } else { format!("the fields are {}", shown.join(", ")) };
-    Error::data(format!("there is no field {name:?}: {present}. Choose one with {flag}{more_help}"))
+    pub(super) fn skips(&self) -> bool {
+        self.bad_input == BadInput::Skip
+    }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::open::Reader;
+use super::chunk::{Empty, Reader};
+use super::problem::Problem;
+use super::progress::Meter;
 use super::{Chunk, Corpus, Rest};
-use crate::base::{ErrorKind, Result};
-use crate::input::{Slice, Task};
+use crate::base::Result;
+use crate::input::{Slice, Task, TaskId};
 
 /// If so many files in a row take this long to open, they are not in memory, and the next ones are
 /// asked for early. One alone may only have met a busy processor.
@@ -22,57 +23,56 @@ pub struct Source {
     /// How many of them the system has been told to read ahead.
     announced: usize,
     slow_files: usize,
-    reader: Option<Reader>,
-    /// The bytes read from the open slice, how many of them were reported, and how many it has.
-    read: Arc<AtomicU64>,
-    reported: u64,
-    size: Option<u64>,
+    open: Option<(Box<dyn Reader>, Arc<Meter>)>,
+    /// How many bytes of the open slice earlier chunks took.
+    taken: u64,
+    /// The next chunk is the first of the whole input.
+    starts_input: bool,
+    /// Room for checking a file before it is counted.
+    scratch: Option<Chunk>,
 }
 
 impl Source {
     /// A source that has read nothing yet.
     pub fn new(task: Task) -> Self {
+        let starts_input = task.id == TaskId(0);
         Self {
             slices: task.slices.into(),
             announced: 0,
             slow_files: 0,
-            reader: None,
-            read: Arc::default(),
-            reported: 0,
-            size: None,
+            open: None,
+            taken: 0,
+            starts_input,
+            scratch: None,
         }
     }
 
     /// Fills the chunk anew. Returns what is left, and how many bytes of the task that took.
-    pub fn read(&mut self, corpus: &Corpus, chunk: &mut Chunk) -> Result<(Rest, u64)> {
+    pub(super) fn read(&mut self, corpus: &Corpus, chunk: &mut Chunk) -> Result<(Rest, u64)> {
         chunk.clear();
         let mut bytes = 0;
-        loop {
-            let rest = match &mut self.reader {
-                Some(reader) => reader.read(chunk, corpus.chunk_bytes)?,
-                None => {
-                    let Some(slice) = self.slices.pop_front() else { return Ok((Rest::Nothing, bytes)) };
-                    let started = Instant::now();
-                    self.open(&slice, corpus, chunk)?;
-                    self.announced = self.announced.saturating_sub(1);
-                    self.slow_files = if started.elapsed() > FROM_DISK { self.slow_files + 1 } else { 0 };
-                    if self.slow_files >= SLOW_FILES {
-                        self.announce_files();
-                    }
-                    continue;
-                }
+        let rest = loop {
+            let Some((reader, meter)) = &mut self.open else {
+                let Some(slice) = self.slices.pop_front() else { break Rest::Nothing };
+                self.open_next(&slice, corpus, chunk)?;
+                continue;
             };
-            let read = self.read.load(Relaxed);
-            let done = self.size.map_or(read, |size| if rest == Rest::Nothing { size } else { read.min(size) });
-            bytes += done - std::mem::replace(&mut self.reported, done);
+            let rest = reader.read(chunk, corpus.chunk_bytes)?;
+            if rest == Rest::Nothing { meter.finish() } else { meter.update() }?;
+            bytes += meter.reported() - std::mem::replace(&mut self.taken, meter.reported());
             if rest != Rest::Nothing {
-                return Ok((rest, bytes));
+                break rest;
             }
-            self.reader = None;
+            self.open = None;
             if chunk.is_full(corpus.chunk_bytes) && !self.slices.is_empty() {
-                return Ok((Rest::Apart, bytes));
+                break Rest::Apart;
             }
-        }
+        };
+        // A wrong --text-field fails in every record. No other thread reads on until the first
+        // records have passed, so that the error is the same on every run.
+        let is_trial =
+            std::mem::take(&mut self.starts_input) && chunk.blocks.iter().any(|block| block.origin.format.is_json());
+        Ok((if is_trial && rest == Rest::Apart { Rest::Attached } else { rest }, bytes))
     }
 
     /// The system reads ahead within a file, but cannot guess the next one.
@@ -81,19 +81,44 @@ impl Source {
         self.announced = self.slices.len().min(FILES_AHEAD);
     }
 
-    fn open(&mut self, slice: &Slice, corpus: &Corpus, chunk: &mut Chunk) -> Result<()> {
-        self.read.store(0, Relaxed);
-        self.reported = 0;
-        chunk.files += u64::from(slice.range.as_ref().is_none_or(|range| range.start == 0));
-        self.size = slice.range.as_ref().map(|range| range.end - range.start).or(slice.file.size);
-        let rehearsed = if corpus.skips() && slice.file.size.is_some() { corpus.rehearse(slice) } else { Ok(()) };
-        self.reader = Some(match rehearsed.and_then(|()| corpus.open(slice, &self.read)) {
-            Err(error) if corpus.skips() && error.kind() == ErrorKind::Data => {
-                chunk.skipped.push(error);
-                Reader::Empty
+    fn open_next(&mut self, slice: &Slice, corpus: &Corpus, chunk: &mut Chunk) -> Result<()> {
+        let started = Instant::now();
+        chunk.files += usize::from(slice.range.as_ref().is_none_or(|range| range.start == 0));
+        let meter = Meter::new(slice.range.as_ref().map(|range| range.end - range.start).or(slice.file.size));
+        let reader = match self.open_checked(slice, corpus, &meter) {
+            Err(problem) if corpus.options.skips() && problem.is_in_data() => {
+                problem.note_skipped("skipped_files", &mut chunk.totals);
+                Box::new(Empty)
             }
-            opened => opened?.0,
-        });
+            opened => opened?,
+        };
+        (self.open, self.taken) = (Some((reader, meter)), 0);
+        self.announced = self.announced.saturating_sub(1);
+        self.slow_files = if started.elapsed() > FROM_DISK { self.slow_files + 1 } else { 0 };
+        if self.slow_files >= SLOW_FILES {
+            self.announce_files();
+        }
         Ok(())
+    }
+
+    /// Opens a slice. If it might have to be skipped whole, it is first read through, to find that
+    /// out before any of it is counted.
+    fn open_checked(&mut self, slice: &Slice, corpus: &Corpus, meter: &Arc<Meter>) -> Result<Box<dyn Reader>, Problem> {
+        let mut file = corpus.detect(&slice.file, meter)?;
+        if slice.file.size.is_none() {
+            corpus.check_flags_of_stream(file.form.format)?;
+        } else if corpus.options.skips() && (file.compressed || corpus.can_fail_whole(file.form.format)) {
+            meter.expect_two_reads();
+            let (mut reader, chunk) = (corpus.reader(file, slice, meter)?, self.scratch.get_or_insert_default());
+            let mut rest = Rest::Apart;
+            while rest != Rest::Nothing {
+                chunk.clear();
+                rest = reader.read(chunk, corpus.chunk_bytes)?;
+                meter.update()?;
+                chunk.check_text_files(&corpus.options)?;
+            }
+            file = corpus.detect(&slice.file, meter)?;
+        }
+        corpus.reader(file, slice, meter)
     }
 }

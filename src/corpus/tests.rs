@@ -55,7 +55,7 @@ fn read(
             let read;
             (rest, read) = source.read(&corpus, &mut chunk)?;
             progress += read;
-            chunk.parse(options, &mut documents, &mut Totals::default())?;
+            chunk.parse(&corpus, &mut documents, &mut Totals::default())?;
         }
     }
     assert_eq!(progress, size);
@@ -63,7 +63,7 @@ fn read(
 }
 
 fn random_documents(rng: &mut fastrand::Rng, newline: &str) -> Vec<(String, String)> {
-    let atoms = ["word ", "é", "語", "😀", "\"", ",", "\t", "x<doc ", "x</doc>", "\\", newline];
+    let atoms = ["word ", "é", "語", "😀", "\"", ",", "\t", "x<doc ", "</doc>x", "\\", newline];
     let text =
         |rng: &mut fastrand::Rng| (0..rng.choice([0, 5, 200]).unwrap()).map(|_| rng.choice(atoms).unwrap()).collect();
     (0..rng.usize(1..8)).map(|number| (format!("A & \"{number}\""), text(rng))).collect()

@@ -1,6 +1,6 @@
 //! A thread's turn at a source that it shares with others.
 
-use super::{Chunk, Corpus, Documents, Rest, Source};
+use super::{Chunk, Corpus, Documents, Rest, Source, progress};
 use crate::base::{Result, Totals};
 use crate::engine::Lease;
 
@@ -14,21 +14,25 @@ impl Corpus {
         out: &mut impl Documents,
         totals: &mut Totals,
     ) -> Result<bool> {
-        let rest = loop {
-            let (rest, bytes) = (*lease).as_mut().read(self, chunk)?;
-            lease.context().progress(bytes)?;
-            totals.add("bytes", bytes);
+        progress::reporting_to(lease.context(), || {
+            let mut parse = |chunk: &mut Chunk, totals: &mut Totals| {
+                chunk.parse_blocks(self, out, totals).map_err(|(origin, error)| self.first_error(&origin, error))
+            };
+            let rest = loop {
+                let (rest, bytes) = (*lease).as_mut().read(self, chunk)?;
+                totals.add("bytes", bytes);
+                match rest {
+                    Rest::Attached => parse(chunk, totals)?,
+                    _ => break rest,
+                }
+            };
             match rest {
-                Rest::Attached => chunk.parse(self.options(), out, totals)?,
-                _ => break rest,
+                Rest::Nothing => drop(lease.finish()),
+                _ => lease.share(),
             }
-        };
-        match rest {
-            Rest::Nothing => drop(lease.finish()),
-            _ => lease.share(),
-        }
-        chunk.parse(self.options(), out, totals)?;
-        Ok(rest == Rest::Nothing)
+            parse(chunk, totals)?;
+            Ok(rest == Rest::Nothing)
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::engine::{Context, Job, Lease, Plan, Runs};
 use crate::input::{InputFile, Task, Tasks};
 use crate::output::{Part, Written, part_name};
 use crate::sorted::Partition;
-use crate::text::{Fault, Layout, TextOptions};
+use crate::text::{Fault, Layout};
 
 pub struct StepJob<K, V> {
     step: Step<K, V>,
@@ -31,8 +31,8 @@ impl<K, V> StepJob<K, V> {
     pub fn new(step: Step<K, V>, inputs: &[PathBuf], options: serde_json::Value) -> Result<Self> {
         let lines = ReadOptions { input_format: Some(InputFormat::Text), doc_per_line: true, ..ReadOptions::default() };
         let corpus = match step.mapped.reads {
-            Reads::Lines => Corpus::new(&lines, &TextOptions::default(), false)?,
-            Reads::Documents => Corpus::new(&ReadOptions::default(), &TextOptions::default(), true)?,
+            Reads::Lines => Corpus::of_lines(&lines, false)?,
+            Reads::Documents => Corpus::of_lines(&ReadOptions::default(), true)?,
             Reads::Rows => Corpus::of_rows(),
         };
         Ok(Self { step, corpus, inputs: inputs.iter().map(|path| both_names(path)).collect(), options })

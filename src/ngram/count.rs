@@ -44,6 +44,7 @@ impl Job for Count {
     }
 
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
+        self.corpus.check_flags(&files)?;
         let tasks = Tasks::new(files, parts.filter(|_| !self.exchanges), |file| self.corpus.can_be_cut(file));
         let partitions =
             self.exchanges.then(|| parts.unwrap_or_else(|| self.options.partitions_for(tasks.total_weight())));

@@ -99,7 +99,7 @@ fn every_form_and_compression_gives_the_same_stream() {
 }
 
 #[test]
-fn a_cut_or_damaged_file_is_an_error_or_is_left_out_whole() {
+fn a_cut_or_damaged_file_is_an_error_or_is_skipped_whole() {
     let (sandbox, documents) = Sandbox::with_documents(6, 200, 100);
     sandbox.write("good.txt", "good\n");
     let mut rng = fastrand::Rng::with_seed(6);
@@ -116,9 +116,9 @@ fn a_cut_or_damaged_file_is_an_error_or_is_left_out_whole() {
         {
             sandbox.write(&name, bytes);
             sandbox.run(&format!("count {name}")).fails(1, &[&name]);
-            let skipped = sandbox.run(&format!("count {name} good.txt --skip-bad"));
-            assert!(skipped.err.contains("left out 1 file"), "{}", skipped.err);
-            assert_eq!(skipped.ok(), "good\t1\n");
+            sandbox.run(&format!("count {name} good.txt --skip-bad -o out --overwrite")).ok();
+            assert_eq!(sandbox.lines("out"), "good\t1\n");
+            assert_eq!(sandbox.manifest("out")["input"]["counts"]["skipped_files"], 1);
         }
     }
 }
@@ -137,7 +137,7 @@ fn bytes_that_do_not_decode_stop_the_job_unless_it_is_told_what_to_do() {
     assert_eq!(sandbox.lines("skipped"), "fine\t1\n");
     let input = &sandbox.manifest("skipped")["input"];
     assert_eq!([&input["counts"]["skipped_files"], &input["counts"]["skipped_records"]], [1, 2]);
-    assert!(input["notes"][1].as_str().unwrap().starts_with("left out b.jsonl:2: these bytes are not"), "{input}");
+    assert!(input["notes"][1].as_str().unwrap().starts_with("skipped b.jsonl:2: these bytes are not"), "{input}");
 }
 
 #[test]
@@ -150,7 +150,6 @@ fn what_is_not_text_is_refused_with_a_remedy() {
     sandbox.write("a.zip", b"PK\x03\x04\x14\0\0\0\0\0");
     sandbox.write("a.xml", "<?xml version=\"1.0\"?>\n<mediawiki xmlns=\"x\">\n");
     sandbox.write("16.txt", Vec::from_iter("привет мир, как дела".encode_utf16().flat_map(u16::to_le_bytes)));
-    sandbox.write("a.json", "[{\"text\": \"a\"}]");
     sandbox.write("b.jsonl", "{\"body\": \"a\", \"url\": 1}");
     sandbox.write("a.csv", "id;text\n1;a\n");
     sandbox.write("c.csv", "sep=,\nid,text\n1,a\n");
@@ -163,8 +162,7 @@ fn what_is_not_text_is_refused_with_a_remedy() {
         ("a.png", "--exclude"),
         ("a.xml", "WikiExtractor"),
         ("16.txt", "--encoding utf-16le"),
-        ("a.json", "jq -c"),
-        ("b.jsonl", "the fields are \"body\", \"url\""),
+        ("b.jsonl", "--text-field: 'body'"),
         ("a.csv", "--delimiter"),
         ("c.csv", "Excel"),
         ("16.txt --encoding latin1", "--encoding utf-16le"),

@@ -18,16 +18,16 @@ pub struct InputFlags {
     /// In folders, read only files whose name or path matches, such as '*.txt'
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
-    /// In folders, pass over files and folders whose name or path matches
+    /// In folders, skip files and folders whose name or path matches
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// The form of every file [default: told by its extension and its first line]
+    /// The form of every file [default: detected from its extension and its start]
     #[arg(long, value_name = "FORM", ignore_case = true)]
     input_format: Option<InputFormat>,
-    /// The field or column that holds the text [default: text]
+    /// The field or column that holds the text, or a path such as 'messages[].content' [default: text]
     #[arg(long, value_name = "NAME")]
     text_field: Option<String>,
-    /// The field or column that names each document [default: id, where there is one]
+    /// The field or column that names each document, or a path such as meta.url [default: id, where there is one]
     #[arg(long, value_name = "NAME")]
     id_field: Option<String>,
     /// What separates the columns of CSV or TSV, such as ';' or 'tab'
@@ -39,13 +39,13 @@ pub struct InputFlags {
     /// Make each line of plain text a document
     #[arg(long)]
     doc_per_line: bool,
-    /// The encoding of files that have no byte order mark, such as latin1 [default: utf-8]
+    /// The encoding of files that have no byte order mark, such as latin1 [default: utf-8, or what HTML or XML declares]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     /// Replace bytes that do not decode with U+FFFD, and report it
     #[arg(long, conflicts_with = "skip_bad")]
     lossy: bool,
-    /// Leave out a bad file or record whole, and report it
+    /// Skip a bad file or record whole, and report it
     #[arg(long)]
     skip_bad: bool,
 }

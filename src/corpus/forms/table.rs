@@ -3,24 +3,26 @@
 //! The parser takes any bytes, so a stray quotation mark would make it swallow rows in silence.
 //! Each field that starts with one is therefore checked to be properly quoted.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::sync::Arc;
 
 use csv_core::ReadFieldResult;
 
-use super::chunk::{Block, Chunk, Shape};
-use super::lines::{count_line_ends, lines};
-use super::origin::{MAX_RECORD_BYTES, Origin};
-use super::wiki::BYTE_ORDER_MARK;
-use super::{InputFormat, ReadOptions, Rest};
-use crate::base::{Error, Result};
+use crate::base::Result;
+use crate::corpus::chunk::{Chunk, Reader, Shape};
+use crate::corpus::decode::Bytes;
+use crate::corpus::fields::{Column, Holds, find_column, find_columns};
+use crate::corpus::lines::{BYTE_ORDER_MARK, count_line_ends, lines, unmarked};
+use crate::corpus::origin::{MAX_RECORD_BYTES, Origin};
+use crate::corpus::problem::Problem;
+use crate::corpus::{InputFormat, ReadOptions, Rest};
 
 /// What follows each cell, where the text of a row is all its cells.
 pub const CELL_END: char = '\0';
 
 pub struct TableReader {
-    bytes: BufReader<Box<dyn Read + Send>>,
+    bytes: BufReader<Bytes>,
     parser: csv_core::Reader,
     origin: Arc<Origin>,
     quoting: bool,
@@ -44,11 +46,11 @@ struct Row {
 impl TableReader {
     /// Reads the header. A file that has none has no reader.
     pub fn new(
-        bytes: Box<dyn Read + Send>,
+        bytes: Bytes,
         origin: Arc<Origin>,
         options: &ReadOptions,
         whole_rows: bool,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<Self>, Problem> {
         let delimiter = options.delimiter.unwrap_or(if origin.format == InputFormat::Tsv { '\t' } else { ',' });
         let delimiter = u8::try_from(delimiter).expect("the delimiter was checked");
         let mut reader = Self {
@@ -70,35 +72,32 @@ impl TableReader {
             .iter()
             .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
             .collect();
+        let at_header = |problem| reader.origin.locate(header.line, problem);
         if names[0].starts_with("sep=") {
-            let problem =
-                "this line is Excel's note of the delimiter, and not a header. Remove it, and pass --delimiter";
-            return Err(reader.origin.locate(header.line, Error::data(problem)));
+            let cause = "this line is Excel's note of the delimiter, and not a header";
+            return Err(at_header(Problem::new(cause, "Remove it, and pass --delimiter")));
         }
         let likely = [(';', "';'"), ('\t', "tab"), (',', ","), ('|', "'|'")]
             .into_iter()
             .find(|(other, _)| names[0].contains(*other));
-        if let (Some((other, flag)), 1, None) = (likely, names.len(), super::find_column(&names, options.text_field()))
-        {
-            let problem = format!("the columns seem to be separated by {other:?}. Pass --delimiter {flag}");
-            return Err(reader.origin.locate(header.line, Error::data(problem)));
+        if let (Some((other, flag)), 1, None) = (likely, names.len(), find_column(&names, options.text_field())) {
+            let cause = format!("the columns seem to be separated by {other:?}");
+            return Err(at_header(Problem::new(cause, format!("Pass --delimiter {flag}"))));
         }
         if let Some(twice) = names.iter().enumerate().find(|&(at, name)| whole_rows && names[..at].contains(name)) {
-            return Err(reader
-                .origin
-                .locate(header.line, Error::data(format!("two columns are named {:?}. Rename one", twice.1))));
+            return Err(at_header(Problem::new(format!("two columns are named {:?}", twice.1), "Rename one")));
         }
-        let more_help = ". The first row must be the header";
         if !whole_rows {
+            let columns: Vec<_> = names.iter().map(|name| Column { path: name.clone(), holds: Holds::Text }).collect();
             let (text, id) =
-                options.find_fields(&names, more_help).map_err(|error| reader.origin.locate(header.line, error))?;
+                find_columns(&columns, options, ". The first row must be the header").map_err(at_header)?;
             (reader.text, reader.id) = (Some(text), id);
         }
         reader.origin.columns.get_or_init(|| names);
         Ok(Some(reader))
     }
 
-    pub fn columns(&self) -> &[String] {
+    fn columns(&self) -> &[String] {
         self.origin.columns.get().expect("the header was read")
     }
 
@@ -115,37 +114,27 @@ impl TableReader {
         start..chunk.bytes.len()
     }
 
-    /// Adds rows with about `size` bytes in all to the chunk.
-    pub fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
-        while !chunk.is_full(size) {
-            let Some(row) = self.next_row()? else { return Ok(Rest::Nothing) };
-            if self.is_no_record() {
-                continue;
-            }
-            self.rows += 1;
-            let range = match self.text {
-                Some(text) => self.add_cell(text, chunk),
-                None => self.add_row(chunk),
-            };
-            let id = self.id.map(|id| self.add_cell(id, chunk));
-            let shape = self.fault(&row)?.map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
-            chunk.blocks.push(Block { origin: Arc::clone(&self.origin), range, line: row.line, shape });
-        }
-        Ok(Rest::Apart)
+    fn row(&self) -> impl Iterator<Item = &[u8]> {
+        self.fields.iter().map(|field| &self.cells[field.clone()])
     }
 
-    /// Whether the row is blank, or is the header again, as in files that were joined.
-    fn is_no_record(&self) -> bool {
-        let cells = || self.fields.iter().map(|field| &self.cells[field.clone()]);
-        let is_name =
-            |(cell, name): (&[u8], &String)| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell) == name.as_bytes();
-        let is_header = self.fields.len() == self.columns().len() && cells().zip(self.columns()).all(is_name);
-        let is_empty = self.raw.trim_ascii().is_empty() || (self.text.is_some() && cells().all(<[u8]>::is_empty));
-        self.columns().len() > 1 && (is_header || is_empty)
+    /// Whether the row is the header again, as in files that were joined.
+    ///
+    /// In a table of one column, such as a word list, the text `text` is as likely. There only a
+    /// byte order mark shows that a new file starts.
+    fn repeats_header(&self) -> bool {
+        self.row().map(unmarked).eq(self.columns().iter().map(String::as_bytes))
+            && (self.fields.len() > 1 || self.row().all(|cell| cell.starts_with(BYTE_ORDER_MARK)))
+    }
+
+    /// Whether the row has nothing but delimiters and spaces, as spreadsheets write below a table.
+    fn is_empty(&self) -> bool {
+        self.columns().len() > 1
+            && (self.raw.trim_ascii().is_empty() || (self.text.is_some() && self.row().all(<[u8]>::is_empty)))
     }
 
     /// What is wrong with the row. It is an error if that leaves in doubt where other rows start.
-    fn fault(&self, row: &Row) -> Result<Option<Error>> {
+    fn fault(&self, row: &Row) -> Result<Option<Problem>, Problem> {
         let (fields, columns) = (self.fields.len(), self.columns().len());
         let raw = &self.raw[blank_lines(&self.raw)..];
         let spans_lines = lines(raw).nth(1).is_some();
@@ -156,26 +145,30 @@ impl TableReader {
             && self.text.is_none_or(|text| text + 1 == columns)
             && self.fields[columns..].iter().all(Range::is_empty);
         let problem = if !row.well_quoted {
-            "a field starts with a quotation mark and does not end with one. Mend the row or, if this file does not quote its fields, pass --no-quoting".to_owned()
+            Problem::new(
+                "a field starts with a quotation mark and does not end with one",
+                "Correct the row or, if this file does not quote its fields, pass --no-quoting",
+            )
         } else if spans_lines && self.origin.format == InputFormat::Tsv && columns > 1 && lines(raw).all(is_full_row) {
-            let problem = "a quoted field spans lines that each look like a row. If they are rows, pass --no-quoting, and if not, --input-format csv --delimiter tab";
-            return Err(self.origin.locate(row.line, Error::data(problem)));
+            let problem = Problem::new(
+                "a quoted field spans lines that each look like a row",
+                "If they are rows, pass --no-quoting, and if not, --input-format csv --delimiter tab",
+            );
+            return Err(self.origin.locate(row.line, problem));
         } else if fields != columns && !only_padded {
-            format!(
-                "the row has {fields} field(s) and the header has {columns}. Quote a field that holds a delimiter or a line end, or leave the row out with --skip-bad"
+            Problem::new(
+                format!("the row has {fields} field(s) and the header has {columns}"),
+                "Quote a field that holds a delimiter or a line end, or skip the row with --skip-bad",
             )
         } else if self.text.is_none() && raw.contains(&0) {
-            "the row holds a zero byte. Remove it".to_owned()
+            Problem::new("the row holds a zero byte", "Remove it")
         } else {
             return Ok(None);
         };
-        match spans_lines && !row.well_quoted {
-            true => Err(self.origin.locate(row.line, Error::data(problem))),
-            false => Ok(Some(Error::data(problem))),
-        }
+        if spans_lines && !row.well_quoted { Err(self.origin.locate(row.line, problem)) } else { Ok(Some(problem)) }
     }
 
-    fn next_row(&mut self) -> Result<Option<Row>> {
+    fn next_row(&mut self) -> Result<Option<Row>, Problem> {
         // A CR may have ended the last row, and then its LF comes first in this one.
         let after_return = self.raw.ends_with(b"\r");
         self.raw.clear();
@@ -210,6 +203,30 @@ impl TableReader {
         let line = self.lines + count_line_ends(&raw[..blank_lines(raw)]);
         self.lines += count_line_ends(raw);
         Ok(Some(Row { line, well_quoted }))
+    }
+}
+
+impl Reader for TableReader {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+        while !chunk.is_full(size) {
+            let Some(row) = self.next_row()? else { return Ok(Rest::Nothing) };
+            if self.repeats_header() {
+                chunk.totals.add("skipped_header_rows", 1);
+                chunk.totals.note(format!("skipped {}: the row repeats the header", self.origin.place(row.line)));
+            } else if self.is_empty() {
+                chunk.totals.add("skipped_empty_rows", 1);
+            } else {
+                self.rows += 1;
+                let range = match self.text {
+                    Some(text) => self.add_cell(text, chunk),
+                    None => self.add_row(chunk),
+                };
+                let id = self.id.map(|id| self.add_cell(id, chunk));
+                let shape = self.fault(&row)?.map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
+                chunk.add_block(&self.origin, row.line, range, shape);
+            }
+        }
+        Ok(Rest::Apart)
     }
 }
 

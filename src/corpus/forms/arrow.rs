@@ -1,0 +1,278 @@
+//! A column of Arrow IPC.
+//!
+//! The file format is the stream format between a magic number and a footer. So both are read as a
+//! stream, which works through a pipe and a decompressor too.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{
+    Date32Type, Date64Type, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, Float32Type, Float64Type,
+};
+use arrow_array::{Array, RecordBatch, downcast_dictionary_array, downcast_integer_array, types};
+use arrow_ipc::reader::StreamReader;
+use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
+
+use super::values::{self, damaged, guarded};
+use crate::corpus::chunk::{Chunk, Reader, Shape};
+use crate::corpus::decode::Bytes;
+use crate::corpus::fields::{BETWEEN_ITEMS, Column, Holds, child_path, find_columns};
+use crate::corpus::origin::Origin;
+use crate::corpus::problem::Problem;
+use crate::corpus::{ReadOptions, Rest};
+
+const FILE_MAGIC: &[u8] = b"ARROW1";
+/// Each message starts with this, and then its length.
+const MESSAGE_MARK: &[u8] = &[0xFF; 4];
+
+pub fn has_magic(head: &[u8]) -> bool {
+    head.starts_with(b"ARROW1\0\0") || (head.starts_with(MESSAGE_MARK) && head.get(7) == Some(&0))
+}
+
+pub struct ArrowReader {
+    stream: StreamReader<Counted>,
+    origin: Arc<Origin>,
+    options: ReadOptions,
+    is_file: bool,
+    text: Leaf,
+    id: Option<Leaf>,
+    /// The open batch, and its rows that are still to be read.
+    batch: Option<(RecordBatch, Range<usize>)>,
+    rows: u64,
+}
+
+/// The way from a row to a column's values.
+#[derive(Clone, Default)]
+struct Leaf {
+    /// Which field to take in each record on the way. Lists need no choice.
+    fields: Vec<usize>,
+    is_uuid: bool,
+}
+
+/// The bytes of one stream.
+struct Counted {
+    /// What was read ahead to see how the stream starts.
+    start: io::Cursor<Vec<u8>>,
+    rest: BufReader<Bytes>,
+    /// The library takes a stream that is cut inside the length of a message for one that has ended.
+    count: usize,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (&mut self.start).chain(&mut self.rest).read(buffer).inspect(|read| self.count += read)
+    }
+}
+
+impl ArrowReader {
+    pub fn new(bytes: Bytes, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
+        guarded(&Arc::clone(&origin), || Self::start(BufReader::new(bytes), origin, options))
+    }
+
+    fn start(mut bytes: BufReader<Bytes>, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
+        let mut word = Vec::new();
+        bytes.by_ref().take(8).read_to_end(&mut word)?;
+        if word.starts_with(b"FEA1") {
+            let remedy = "Save it again with pyarrow.feather.write_feather, which writes version 2";
+            return Err(Problem::new("this is Feather version 1, which is not Arrow IPC", remedy).at(&origin.file));
+        }
+        let is_file = word.starts_with(FILE_MAGIC);
+        // Zeros may follow the magic number, up to a multiple of eight bytes.
+        while is_file && (word.starts_with(FILE_MAGIC) || word == [0; 8]) {
+            word.clear();
+            bytes.by_ref().take(8).read_to_end(&mut word)?;
+        }
+        let bytes = Counted { start: io::Cursor::new(word), rest: bytes, count: 0 };
+        let stream = StreamReader::try_new(bytes, None).map_err(|cause| problem(&origin, cause))?;
+        let (mut columns, mut leaves) = (Vec::new(), Vec::new());
+        for (at, field) in stream.schema().fields().iter().enumerate() {
+            add_columns(field, field.data_type(), field.name().clone(), vec![at], &mut |column, leaf| {
+                columns.push(column);
+                leaves.push(leaf);
+            });
+        }
+        let (text, id) = find_columns(&columns, options, "").map_err(|problem| problem.at(&origin.file))?;
+        let (text, id) = (leaves[text].clone(), id.map(|id| leaves[id].clone()));
+        Ok(Self { stream, origin, options: options.clone(), is_file, text, id, batch: None, rows: 0 })
+    }
+
+    /// Checks what follows the last batch. Returns whether that is another stream, as in files that were joined.
+    fn finish_stream(&mut self) -> Result<bool, Problem> {
+        let Counted { rest: bytes, count, .. } = self.stream.get_mut();
+        if *count % 4 != 0 {
+            return Err(damaged(&self.origin, "it ends inside a message"));
+        }
+        if self.is_file {
+            // The footer is followed by its length and the magic number.
+            let (mut end, mut size) = (Vec::new(), 0);
+            while let buffer @ [_, ..] = bytes.fill_buf()? {
+                let read = buffer.len();
+                end.drain(..end.len().saturating_sub(10));
+                end.extend_from_slice(buffer);
+                bytes.consume(read);
+                size += read;
+            }
+            let length =
+                end.strip_suffix(FILE_MAGIC).and_then(<[u8]>::last_chunk).map(|length| u32::from_le_bytes(*length));
+            return match length.and_then(|length| size.checked_sub(length as usize + 10)) {
+                Some(..64) => Ok(false),
+                Some(_) => Err(Problem::new("several Arrow files are joined here", "Name each file as an input")
+                    .at(&self.origin.file)),
+                None => Err(damaged(&self.origin, "its footer is not whole")),
+            };
+        }
+        if bytes.fill_buf()?.is_empty() {
+            return Ok(false);
+        }
+        let rest = std::mem::replace(bytes, BufReader::new(Box::new(io::empty())));
+        *self = Self { rows: self.rows, ..Self::start(rest, Arc::clone(&self.origin), &self.options)? };
+        Ok(true)
+    }
+
+    fn read_rows(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+        while !chunk.is_full(size) {
+            let Some((batch, row)) = self.batch.as_mut().and_then(|(batch, rows)| Some((&*batch, rows.next()?))) else {
+                self.batch = None;
+                match self.stream.next().transpose().map_err(|cause| problem(&self.origin, cause))? {
+                    Some(batch) => self.batch = Some((batch.clone(), 0..batch.num_rows())),
+                    None if self.finish_stream()? => {}
+                    None => return Ok(Rest::Nothing),
+                }
+                continue;
+            };
+            let start = chunk.bytes.len();
+            self.text.visit(batch, row, &mut |array, at| {
+                if chunk.bytes.len() > start {
+                    chunk.add(BETWEEN_ITEMS);
+                }
+                chunk.add(bytes_of(array, at).unwrap_or_default());
+            });
+            let (range, mut id) = (start..chunk.bytes.len(), None);
+            if let Some(leaf) = &self.id {
+                leaf.visit(batch, row, &mut |array, at| {
+                    id.get_or_insert_with(|| match bytes_of(array, at) {
+                        Some(bytes) => chunk.add(bytes),
+                        None => chunk.add(shown(array, at, leaf.is_uuid).as_bytes()),
+                    });
+                });
+            }
+            chunk.add_block(&self.origin, self.rows, range, Shape::Record { id, number: self.rows + 1 });
+            self.rows += 1;
+        }
+        Ok(Rest::Apart)
+    }
+}
+
+impl Reader for ArrowReader {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+        guarded(&Arc::clone(&self.origin), || self.read_rows(chunk, size))
+    }
+}
+
+fn problem(origin: &Origin, cause: ArrowError) -> Problem {
+    let passed = if let ArrowError::IoError(_, cause) = &cause { Problem::inside(cause) } else { None };
+    passed.unwrap_or_else(|| damaged(origin, cause))
+}
+
+/// Calls `add` for each column in `field`, which has the type `kind` and is at `path`.
+fn add_columns(field: &Field, kind: &DataType, path: String, fields: Vec<usize>, add: &mut dyn FnMut(Column, Leaf)) {
+    use DataType::*;
+    let holds = match kind {
+        Dictionary(_, values) => return add_columns(field, values, path, fields, add),
+        List(item) | LargeList(item) | FixedSizeList(item, _) | ListView(item) | LargeListView(item) | Map(item, _) => {
+            return add_columns(item, item.data_type(), path + "[]", fields, add);
+        }
+        Struct(children) => {
+            return children.iter().enumerate().for_each(|(at, child)| {
+                add_columns(
+                    child,
+                    child.data_type(),
+                    child_path(&path, child.name()),
+                    [&fields[..], &[at]].concat(),
+                    add,
+                );
+            });
+        }
+        Null | Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => Holds::Text,
+        Boolean | Float32 | Float64 | Date32 | Date64 | Timestamp(..) | FixedSizeBinary(_) => Holds::Value,
+        Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => Holds::Value,
+        _ if kind.is_integer() => Holds::Value,
+        _ => Holds::Other,
+    };
+    add(Column { path, holds }, Leaf { fields, is_uuid: field.extension_type_name() == Some("arrow.uuid") });
+}
+
+impl Leaf {
+    /// Calls `take` with each value that the column has in the row, and that is not null.
+    fn visit(&self, batch: &RecordBatch, row: usize, take: &mut dyn FnMut(&dyn Array, usize)) {
+        visit(batch.column(self.fields[0]), row, &self.fields[1..], take);
+    }
+}
+
+fn visit(array: &dyn Array, at: usize, fields: &[usize], take: &mut dyn FnMut(&dyn Array, usize)) {
+    if array.is_null(at) {
+        return;
+    }
+    let items = match array.data_type() {
+        DataType::Null => return,
+        DataType::Struct(_) => return visit(array.as_struct().column(fields[0]), at, &fields[1..], take),
+        DataType::Dictionary(..) => {
+            let key = downcast_dictionary_array!(array => array.key(at), _ => None);
+            return key.into_iter().for_each(|key| visit(array.as_any_dictionary().values(), key, fields, take));
+        }
+        DataType::List(_) => array.as_list::<i32>().value(at),
+        DataType::LargeList(_) => array.as_list::<i64>().value(at),
+        DataType::ListView(_) => array.as_list_view::<i32>().value(at),
+        DataType::LargeListView(_) => array.as_list_view::<i64>().value(at),
+        DataType::FixedSizeList(..) => array.as_fixed_size_list().value(at),
+        DataType::Map(..) => Arc::new(array.as_map().value(at)),
+        _ => return take(array, at),
+    };
+    if items.data_type() != &DataType::Null {
+        (0..items.len()).for_each(|item| visit(&items, item, fields, take));
+    }
+}
+
+/// The value, if it is a string.
+fn bytes_of(array: &dyn Array, at: usize) -> Option<&[u8]> {
+    Some(match array.data_type() {
+        DataType::Utf8 => array.as_string::<i32>().value(at).as_bytes(),
+        DataType::LargeUtf8 => array.as_string::<i64>().value(at).as_bytes(),
+        DataType::Utf8View => array.as_string_view().value(at).as_bytes(),
+        DataType::Binary => array.as_binary::<i32>().value(at),
+        DataType::LargeBinary => array.as_binary::<i64>().value(at),
+        DataType::BinaryView => array.as_binary_view().value(at),
+        _ => return None,
+    })
+}
+
+/// A value that is not a string, as a name.
+fn shown(array: &dyn Array, at: usize, is_uuid: bool) -> String {
+    fn value<T: types::ArrowPrimitiveType>(array: &dyn Array, at: usize) -> T::Native {
+        array.as_primitive::<T>().value(at)
+    }
+    match *array.data_type() {
+        DataType::Boolean => array.as_boolean().value(at).to_string(),
+        DataType::Float32 => value::<Float32Type>(array, at).to_string(),
+        DataType::Float64 => value::<Float64Type>(array, at).to_string(),
+        DataType::Decimal32(_, scale) => values::decimal(value::<Decimal32Type>(array, at), scale.into()),
+        DataType::Decimal64(_, scale) => values::decimal(value::<Decimal64Type>(array, at), scale.into()),
+        DataType::Decimal128(_, scale) => values::decimal(value::<Decimal128Type>(array, at), scale.into()),
+        DataType::Decimal256(_, scale) => values::decimal(value::<Decimal256Type>(array, at), scale.into()),
+        DataType::Date32 => values::date(value::<Date32Type>(array, at).into()),
+        DataType::Date64 => values::date(value::<Date64Type>(array, at).div_euclid(86_400_000)),
+        DataType::Timestamp(unit, _) => {
+            let ticks = match unit {
+                TimeUnit::Second => value::<types::TimestampSecondType>(array, at),
+                TimeUnit::Millisecond => value::<types::TimestampMillisecondType>(array, at),
+                TimeUnit::Microsecond => value::<types::TimestampMicrosecondType>(array, at),
+                TimeUnit::Nanosecond => value::<types::TimestampNanosecondType>(array, at),
+            };
+            values::timestamp(ticks, unit)
+        }
+        DataType::FixedSizeBinary(_) => values::hex(array.as_fixed_size_binary().value(at), is_uuid),
+        _ => downcast_integer_array!(array => array.value(at).to_string(), _ => unreachable!("the type was checked")),
+    }
+}

@@ -1,0 +1,261 @@
+//! A column of Parquet. A slice of the file is the row groups that start in it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use arrow_array::types::{ArrowPrimitiveType, Decimal256Type};
+use arrow_schema::TimeUnit;
+use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physical};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::{ByteArray, DataType};
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
+
+use super::values::{self, damaged, guarded};
+use crate::corpus::chunk::{Chunk, Reader, Shape};
+use crate::corpus::fields::{BETWEEN_ITEMS, Column, Holds, child_path, find_columns};
+use crate::corpus::origin::Origin;
+use crate::corpus::problem::Problem;
+use crate::corpus::progress::Meter;
+use crate::corpus::{ReadOptions, Rest};
+
+/// Rows are decoded this many at a time.
+const ROWS_AT_ONCE: usize = 32;
+
+pub struct ParquetReader {
+    file: SerializedFileReader<File>,
+    origin: Arc<Origin>,
+    text: usize,
+    id: Option<usize>,
+    /// The row groups still to open, and the rows of each.
+    groups: VecDeque<(usize, Range<u64>)>,
+    group: Option<Group>,
+    /// The library reads the file itself, so progress is estimated from the rows.
+    meter: Arc<Meter>,
+    rows_left: u64,
+    bytes_left: u64,
+}
+
+struct Group {
+    text: Cells,
+    id: Option<Cells>,
+    rows: Range<u64>,
+}
+
+/// A column of one row group.
+struct Cells {
+    reader: ColumnReader,
+    column: ColumnDescPtr,
+}
+
+impl ParquetReader {
+    pub fn new(
+        file: File,
+        range: Option<Range<u64>>,
+        origin: Arc<Origin>,
+        options: &ReadOptions,
+        meter: Arc<Meter>,
+    ) -> Result<Self, Problem> {
+        guarded(&Arc::clone(&origin), || {
+            let file = SerializedFileReader::new(file).map_err(|cause| damaged(&origin, cause))?;
+            let schema = file.metadata().file_metadata().schema_descr();
+            let mut paths = Vec::new();
+            for field in schema.root_schema().get_fields() {
+                add_paths(field, field.name().to_owned(), &mut paths);
+            }
+            let columns = paths.into_iter().zip(schema.columns());
+            let columns: Vec<_> = columns.map(|(path, column)| Column { path, holds: holds(column) }).collect();
+            let (text, id) = find_columns(&columns, options, "").map_err(|problem| problem.at(&origin.file))?;
+            let range = range.unwrap_or(0..origin.file.size.unwrap_or(0));
+            let last_byte = origin.file.size.unwrap_or(0).saturating_sub(1);
+            let (mut groups, mut row, mut rows_left) = (VecDeque::new(), 0u64, 0);
+            for (number, group) in file.metadata().row_groups().iter().enumerate() {
+                let end = row.checked_add_signed(group.num_rows()).filter(|&end| end >= row);
+                let rows = row..end.ok_or_else(|| damaged(&origin, "a row group has a wrong number of rows"))?;
+                row = rows.end;
+                if range.contains(&group.column(text).byte_range().0.min(last_byte)) {
+                    rows_left += rows.end - rows.start;
+                    groups.push_back((number, rows));
+                }
+            }
+            let bytes_left = range.end - range.start;
+            Ok(Self { file, origin, text, id, groups, group: None, meter, rows_left, bytes_left })
+        })
+    }
+
+    fn read_rows(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, ParquetError> {
+        while !chunk.is_full(size) {
+            match &mut self.group {
+                Some(group) if !group.rows.is_empty() => {
+                    let rows = group.read(chunk, &self.origin)?;
+                    let bytes = self.bytes_left.saturating_mul(rows) / self.rows_left;
+                    self.meter.read.fetch_add(bytes, Relaxed);
+                    (self.rows_left, self.bytes_left) = (self.rows_left - rows, self.bytes_left - bytes);
+                }
+                _ => {
+                    let Some((number, rows)) = self.groups.pop_front() else { return Ok(Rest::Nothing) };
+                    let group = self.file.get_row_group(number)?;
+                    let cells = |at| -> Result<_, ParquetError> {
+                        Ok(Cells {
+                            reader: group.get_column_reader(at)?,
+                            column: group.metadata().schema_descr().column(at),
+                        })
+                    };
+                    self.group = Some(Group { text: cells(self.text)?, id: self.id.map(cells).transpose()?, rows });
+                }
+            }
+        }
+        Ok(Rest::Apart)
+    }
+}
+
+impl Reader for ParquetReader {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+        let origin = Arc::clone(&self.origin);
+        guarded(&origin, || self.read_rows(chunk, size).map_err(|cause| damaged(&origin, cause)))
+    }
+}
+
+/// Adds the path of each column in `field`, which is at `path`.
+///
+/// Parquet writes the list `tags` as three levels, `tags.list.element`. Its path is `tags[]`.
+fn add_paths(field: &Type, mut path: String, paths: &mut Vec<String>) {
+    if field.get_basic_info().repetition() == Repetition::REPEATED {
+        path += "[]";
+    }
+    if field.is_primitive() {
+        return paths.push(path);
+    }
+    let is_list = matches!(field.get_basic_info().converted_type(), ConvertedType::LIST | ConvertedType::MAP);
+    match field.get_fields() {
+        [list] if is_list => {
+            // Old writers have no third level, and name the second `array` or `…_tuple`.
+            let is_item = list.is_primitive() || list.name() == "array" || list.name().ends_with("_tuple");
+            match if is_item { &[] } else { list.get_fields() } {
+                [item] => add_paths(item, path + "[]", paths),
+                _ => add_paths(list, path, paths),
+            }
+        }
+        fields => fields.iter().for_each(|field| add_paths(field, child_path(&path, field.name()), paths)),
+    }
+}
+
+fn holds(column: &ColumnDescriptor) -> Holds {
+    match column.physical_type() {
+        Physical::BYTE_ARRAY if column.converted_type() != ConvertedType::DECIMAL => Holds::Text,
+        // A column in which every row is null has no type of its own.
+        _ if column.logical_type_ref() == Some(&LogicalType::Unknown) => Holds::Text,
+        _ => Holds::Value,
+    }
+}
+
+impl Group {
+    /// Adds some rows to the chunk, and returns how many.
+    fn read(&mut self, chunk: &mut Chunk, origin: &Arc<Origin>) -> Result<u64, ParquetError> {
+        let count = ROWS_AT_ONCE.min(usize::try_from(self.rows.end - self.rows.start)?);
+        let mut texts = self.text.read(count)?.into_iter().peekable();
+        let mut ids = self.id.as_mut().map_or(Ok(Vec::new()), |ids| ids.read(count))?.into_iter().peekable();
+        for (at, row) in (0..count).zip(&mut self.rows) {
+            let start = chunk.bytes.len();
+            while let Some((_, text)) = texts.next_if(|(of, _)| *of == at) {
+                if chunk.bytes.len() > start {
+                    chunk.add(BETWEEN_ITEMS);
+                }
+                chunk.add(text.data());
+            }
+            let (range, mut id) = (start..chunk.bytes.len(), None);
+            while let Some((_, value)) = ids.next_if(|(of, _)| *of == at) {
+                id.get_or_insert_with(|| chunk.add(value.data()));
+            }
+            chunk.add_block(origin, row, range, Shape::Record { id, number: row + 1 });
+        }
+        Ok(count as u64)
+    }
+}
+
+/// Values as text, each with the number of its row. A row that is null has none, and a list may have many.
+type Values = Vec<(usize, ByteArray)>;
+
+impl Cells {
+    /// The values of the next `count` rows.
+    fn read(&mut self, count: usize) -> Result<Values, ParquetError> {
+        let column = &*self.column;
+        let shown = |text: String| ByteArray::from(text.into_bytes());
+        let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
+        let is_unsigned = matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
+        match &mut self.reader {
+            ColumnReader::ByteArrayColumnReader(cells) if is_decimal => {
+                read(cells, column, count, |value| shown(long_decimal(value.data(), column)))
+            }
+            ColumnReader::ByteArrayColumnReader(cells) => read(cells, column, count, |value| value),
+            ColumnReader::FixedLenByteArrayColumnReader(cells) => read(cells, column, count, |value| {
+                shown(match is_decimal {
+                    true => long_decimal(value.data(), column),
+                    false => values::hex(value.data(), column.logical_type_ref() == Some(&LogicalType::Uuid)),
+                })
+            }),
+            ColumnReader::Int32ColumnReader(cells) => read(cells, column, count, |value| {
+                shown(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value.into(), column) })
+            }),
+            ColumnReader::Int64ColumnReader(cells) => read(cells, column, count, |value| {
+                shown(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value, column) })
+            }),
+            ColumnReader::Int96ColumnReader(cells) => {
+                read(cells, column, count, |value| shown(values::timestamp(value.to_nanos(), TimeUnit::Nanosecond)))
+            }
+            ColumnReader::FloatColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
+            ColumnReader::DoubleColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
+            ColumnReader::BoolColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
+        }
+    }
+}
+
+/// Each value has two levels. A repetition level of 0 starts a row, and the value is there if its
+/// definition level is the highest. A column that needs no such levels has none.
+fn read<T: DataType>(
+    cells: &mut ColumnReaderImpl<T>,
+    column: &ColumnDescriptor,
+    count: usize,
+    text: impl Fn(T::T) -> ByteArray,
+) -> Result<Values, ParquetError> {
+    let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    if cells.read_records(count, Some(&mut definitions), Some(&mut repetitions), &mut values)?.0 != count {
+        return Err(ParquetError::EOF("a column is shorter than its row group".into()));
+    }
+    let mut row = 0;
+    let rows = (0..definitions.len().max(values.len())).filter_map(|at| {
+        row += usize::from(at > 0 && repetitions.get(at).is_none_or(|&level| level == 0));
+        definitions.get(at).is_none_or(|&level| level == column.max_def_level()).then_some(row)
+    });
+    Ok(rows.zip(values.into_iter().map(text)).collect())
+}
+
+fn integer(value: i64, column: &ColumnDescriptor) -> String {
+    match (column.converted_type(), column.logical_type_ref()) {
+        (ConvertedType::DECIMAL, _) => values::decimal(value, column.type_scale()),
+        (ConvertedType::DATE, _) => values::date(value),
+        (ConvertedType::TIMESTAMP_MILLIS, _) => values::timestamp(value, TimeUnit::Millisecond),
+        (ConvertedType::TIMESTAMP_MICROS, _) => values::timestamp(value, TimeUnit::Microsecond),
+        (_, Some(LogicalType::Timestamp(time))) => values::timestamp(
+            value,
+            match time.unit {
+                basic::TimeUnit::MILLIS => TimeUnit::Millisecond,
+                basic::TimeUnit::MICROS => TimeUnit::Microsecond,
+                basic::TimeUnit::NANOS => TimeUnit::Nanosecond,
+            },
+        ),
+        _ => value.to_string(),
+    }
+}
+
+/// A decimal number that is stored as a signed integer of any length, with its highest byte first.
+fn long_decimal(bytes: &[u8], column: &ColumnDescriptor) -> String {
+    let mut wide = [if bytes.first().is_some_and(|&byte| byte >= 0x80) { 0xFF } else { 0 }; 32];
+    let Some(start) = wide.len().checked_sub(bytes.len()) else { return values::hex(bytes, false) };
+    wide[start..].copy_from_slice(bytes);
+    values::decimal(<Decimal256Type as ArrowPrimitiveType>::Native::from_be_bytes(wide), column.type_scale())
+}

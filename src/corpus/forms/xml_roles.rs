@@ -1,0 +1,58 @@
+//! What the elements of XML mean for its text.
+
+/// What an element does to the text around it and in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It stands on lines of its own.
+    Block,
+    /// A block that holds running text, so its children stand inside a sentence.
+    Paragraph,
+    /// In running text it may stand inside a word, as `<hi>` does. Elsewhere it is a block.
+    Style,
+    /// In running text it stands between words. Elsewhere it is a block, like a field of a record.
+    Unknown,
+    /// A note, which would interrupt its sentence. It is moved behind its paragraph.
+    Note,
+    /// Its text is not part of the work.
+    Hidden,
+}
+
+/// Whether a root element is that of the Text Encoding Initiative.
+pub fn is_tei(root: &str) -> bool {
+    matches!(root, "TEI" | "TEI.2" | "teiCorpus" | "teiCorpus.2")
+}
+
+/// The role of an element of TEI.
+#[rustfmt::skip]
+pub fn in_tei(name: &str, parent: &str) -> Role {
+    match name {
+        "teiHeader" | "facsimile" | "standOff" | "fw" | "del" | "figDesc" | "desc" | "index" | "fs" | "interpGrp"
+        | "spanGrp" | "linkGrp" | "metamark" | "binaryObject" | "rt" | "wit" | "witDetail" => Role::Hidden,
+        // Of two ways to write the same words, the edited one is taken.
+        "sic" | "orig" | "abbr" | "am" if parent == "choice" => Role::Hidden,
+        "note" => Role::Note,
+        "p" | "ab" | "l" | "s" | "u" | "head" | "item" | "cell" | "speaker" | "stage" | "trailer" | "byline"
+        | "dateline" | "salute" | "signed" | "titlePart" | "castItem" | "line" | "docImprint" => Role::Paragraph,
+        "text" | "body" | "front" | "back" | "div" | "div0" | "div1" | "div2" | "div3" | "div4" | "lg" | "sp" | "list"
+        | "table" | "row" | "opener" | "closer" | "epigraph" | "argument" | "floatingText" | "TEI" => Role::Block,
+        "hi" | "emph" | "c" | "g" | "m" | "seg" | "choice" | "corr" | "reg" | "expan" | "ex" | "sic" | "orig" | "abbr"
+        | "am" | "add" | "subst" | "supplied" | "unclear" | "damage" | "surplus" | "restore" | "app" | "lem" | "rdg"
+        | "anchor" | "milestone" | "ptr" | "handShift" | "ruby" | "rb" => Role::Style,
+        _ => Role::Unknown,
+    }
+}
+
+/// The role of an element in any other XML. The names are those of XHTML, DocBook, JATS and their like.
+#[rustfmt::skip]
+pub fn elsewhere(name: &str) -> Role {
+    match name {
+        "script" | "style" | "teiHeader" => Role::Hidden,
+        "note" | "footnote" | "fn" => Role::Note,
+        "p" | "P" | "para" | "paragraph" | "s" | "sentence" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Role::Paragraph,
+        "br" | "div" | "section" | "sec" | "chapter" | "heading" | "list" | "ul" | "ol" | "li" | "item" | "listitem"
+        | "list-item" | "table" | "tr" | "td" | "th" | "blockquote" | "caption" => Role::Block,
+        "b" | "i" | "u" | "em" | "strong" | "span" | "font" | "sub" | "sup" | "hi" | "emph" | "emphasis" | "italic"
+        | "bold" | "sc" | "underline" | "subscript" | "superscript" => Role::Style,
+        _ => Role::Unknown,
+    }
+}

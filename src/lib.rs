@@ -34,7 +34,7 @@ pub mod transport;
 pub use base::{Error, ErrorKind, Result};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
 pub use counts::{Answer, CountOptions, Counts, Entry, Format, MergeOptions, Orders, Ranking, Scope, merge};
-pub use engine::{Destination, Existing, Resources, Setup, World};
+pub use engine::{Destination, Durability, Existing, Resources, Setup, World};
 pub use input::Inputs;
 pub use ngram::{count, tokenize};
 pub use output::Manifest;

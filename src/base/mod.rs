@@ -8,6 +8,7 @@ mod parallel;
 mod printable;
 mod totals;
 mod units;
+mod url;
 
 pub(crate) use counting::{accumulate, scatter};
 pub use error::{Error, ErrorKind, Result};
@@ -17,6 +18,7 @@ pub use parallel::{cores, in_parallel, lock};
 pub use printable::printable;
 pub use totals::Totals;
 pub use units::{ByteSize, grouped, index, narrow};
+pub use url::refuse_url;
 
 use std::fs::File;
 use std::hash::{Hash, Hasher};

@@ -44,6 +44,7 @@ A job that was stopped goes on when the same command is run again.";
 impl Count {
     pub fn run(self, program: &mut Program) -> Result<()> {
         let (world, screen) = program.join()?;
+        world.set_durability(self.output.durability());
         let (inputs, read) = self.input.split(world.size())?;
         let scope = match (self.one_file_each, self.per_doc, self.doc_freq) {
             (true, ..) => Scope::OneFileEach,

@@ -1,6 +1,7 @@
 //! What a job's threads share on one rank.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 
 use super::Budget;
@@ -26,6 +27,10 @@ pub struct Context {
     shelf_space: Space,
     pass: Mutex<Pass>,
     read: AtomicU64,
+    /// Leads to the thread that syncs finished parts, until the job stops.
+    pub(super) to_sync: Mutex<Option<Sender<Written>>>,
+    /// How many parts wait for that thread, or are being synced.
+    pub(super) syncing: AtomicU64,
     pub(super) merged: Arc<AtomicU64>,
     pub(super) parts: AtomicU64,
     pub(super) exchange_space: Space,
@@ -42,10 +47,12 @@ impl Context {
             partitions: start.partitions,
             weight: start.weight,
             on_host: start.neighbours.len(),
-            target,
+            target: target.with(start.durability),
             shelf_space,
             pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), shelf }),
             read: AtomicU64::new(0),
+            to_sync: Mutex::default(),
+            syncing: AtomicU64::new(0),
             merged: Arc::default(),
             parts: AtomicU64::new(0),
             exchange_space: Space::new(&pool, budget.fetched),
@@ -104,11 +111,13 @@ impl Context {
         Ok(())
     }
 
-    /// Hands a finished part to rank 0.
+    /// Hands a finished part to rank 0, once it is on the disk. Another thread waits for that.
     pub fn commit(&self, written: Written) {
-        self.parts.fetch_add(1, Relaxed);
+        self.syncing.fetch_add(1, Relaxed);
         self.post.report(Report::Status(self.status()));
-        self.post.report(Report::Written(Box::new(written)));
+        if let Some(thread) = &*lock(&self.to_sync) {
+            let _ = thread.send(written);
+        }
     }
 
     pub(super) fn shelf(&self) -> Arc<Shelf> {

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,6 +11,7 @@ use super::message::{Report, Work};
 use super::{Context, Job, Runs};
 use crate::base::{Error, ErrorKind, Result, Totals, lock};
 use crate::input::{Task, TaskId};
+use crate::output::Written;
 use crate::sorted::{Partition, Run};
 
 /// The time that all threads have spent on each thing, and the tasks that they have read.
@@ -143,7 +146,7 @@ impl<S> Crew<S> {
     /// Whether any thread has something to do.
     pub fn is_working(&self) -> bool {
         let state = lock(&self.state);
-        state.idle < state.running
+        state.idle < state.running || self.context.syncing.load(Relaxed) > 0
     }
 
     /// If the crew has waited much for runs, the bytes of those that one thread merges in a second.
@@ -172,6 +175,7 @@ impl<S> Crew<S> {
             state.fetched.clear();
         });
         self.context.pool.stop();
+        lock(&self.context.to_sync).take();
         self.context.drop_runs();
         before
     }
@@ -239,14 +243,35 @@ impl<S: Send + 'static> Crew<S> {
             effort: Effort::default(),
         };
         let crew = Arc::new(Self { context, state: Mutex::new(state), changed: Condvar::new() });
-        for _ in 0..threads {
-            let (job, own) = (Arc::clone(job), Arc::clone(&crew));
-            std::thread::Builder::new().name("crew".into()).spawn(move || own.work(&*job)).map_err(|cause| {
+        let start_thread = |name: &str, body: Box<dyn FnOnce() + Send>| {
+            std::thread::Builder::new().name(name.into()).spawn(body).map(drop).map_err(|cause| {
                 crew.stop();
                 Error::usage(format!("cannot start {threads} threads: {cause}. Lower --threads"))
-            })?;
+            })
+        };
+        for _ in 0..threads {
+            let (job, own) = (Arc::clone(job), Arc::clone(&crew));
+            start_thread("crew", Box::new(move || own.work(&*job)))?;
         }
+        let ((to_sync, finished), own) = (channel(), Arc::clone(&crew));
+        *lock(&crew.context.to_sync) = Some(to_sync);
+        start_thread("sync", Box::new(move || own.sync_parts(finished)))?;
         Ok(crew)
+    }
+
+    /// Syncs each finished part, and then reports it. The other threads go on computing meanwhile.
+    fn sync_parts(&self, finished: Receiver<Written>) {
+        let context = &self.context;
+        for written in finished {
+            if let Err(error) =
+                Error::catching(|| context.pool.check().and_then(|()| context.target().close(&written.part)))
+            {
+                return self.fail(Some(Work::Partition(written.partition)), error);
+            }
+            context.syncing.fetch_sub(1, Relaxed);
+            context.parts.fetch_add(1, Relaxed);
+            context.post.report(Report::Written(Box::new(written)));
+        }
     }
 
     fn work<J: Job<Source = S>>(&self, job: &J) {

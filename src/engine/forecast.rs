@@ -156,11 +156,6 @@ impl Forecast {
         if !is_sure || (pass_total + later) / 5 * 4 <= room + freed {
             return Ok(());
         }
-        Err(Error::data(format!(
-            "the result will take about {}, and the disk of {} has room for {}. Choose a folder with more room{ways_to_shrink}",
-            ByteSize(size),
-            folder.path().display(),
-            ByteSize(before + room)
-        )))
+        Err(super::checks::no_room(folder, size, before + room, ways_to_shrink))
     }
 }

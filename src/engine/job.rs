@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Context, Lease, Resources};
 use crate::base::{Result, Totals};
 use crate::input::{InputFile, Inputs, Task, Tasks};
-use crate::output::Written;
+use crate::output::{Existing, Manifest, Written};
 use crate::sorted::{Cursor, Partition, Run, Sink, Stream, merge_runs, relayed};
 
 /// A map-reduce job. Every rank has its own copy, made from the same options.
@@ -43,6 +43,17 @@ pub trait Job: Send + Sync + 'static {
         unreachable!("a job that plans partitions must reduce them")
     }
 
+    /// Whether the input of this result was empty. Such a result never replaces another one.
+    fn has_read_nothing(&self, result: &Manifest) -> bool {
+        let counts = &result.input.counts;
+        counts.get("words").or(counts.get("bytes read")).map_or(result.distinct(), |&amount| amount) == 0
+    }
+
+    /// A low estimate of the size of the result, if that follows from `earlier`, which it is to replace.
+    fn least_size(&self, _earlier: &Manifest, _tasks: &Tasks) -> Option<u64> {
+        None
+    }
+
     /// What to suggest when the result will not fit on its disk.
     fn ways_to_shrink(&self) -> &'static str {
         ""
@@ -75,17 +86,6 @@ pub enum Destination {
     },
 }
 
-/// What a job does about a result that is in its folder already.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Existing {
-    /// Fail, and also if the folder holds files of others.
-    Refuse,
-    /// Replace it, and write beside files of others.
-    Replace,
-    /// Keep it if the same job made it from the same files, and else replace it.
-    Reuse,
-}
-
 impl Destination {
     /// A folder that holds nothing yet, or the same job unfinished.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
@@ -116,6 +116,13 @@ impl Setup {
     /// From these files and folders to a result folder, with the default resources.
     pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
         Self { inputs: Inputs::new(inputs), destination: Destination::folder(output), resources: Resources::default() }
+    }
+}
+
+impl Resources {
+    /// The folder for spill files.
+    pub fn spill_folder(&self) -> PathBuf {
+        self.tmp.clone().unwrap_or_else(super::machine::spill_folder)
     }
 }
 

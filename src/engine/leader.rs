@@ -5,17 +5,19 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
+use super::checks;
 use super::coordinator::{Command, Coordinator};
 use super::forecast::Forecast;
 use super::link::{News, Post};
 use super::message::{Hello, Order, Report, Start};
 use super::queue::Queue;
 use super::world::{Ending, Interrupt, Observer};
-use super::{Destination, Existing, Job, Phase, Plan, Progress, Setup};
+use super::{Destination, Job, Phase, Plan, Progress, Setup};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::input::{InputFile, TaskId};
+use crate::input::{InputFile, Listing, TaskId, check_unchanged};
 use crate::output::{
-    Checksum, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written, is_result_folder,
+    Checksum, Claim, Durability, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written,
+    is_result_folder,
 };
 use crate::sorted::Partition;
 use crate::transport::Rank;
@@ -31,6 +33,7 @@ pub struct Leader<'a, J> {
     post: Post,
     inbox: Receiver<(Rank, News)>,
     interrupt: Interrupt,
+    durability: Durability,
     /// The ranks that answer.
     answering: BTreeSet<Rank>,
     /// The ranks that missed the end of an earlier job, and so can never catch up.
@@ -38,6 +41,8 @@ pub struct Leader<'a, J> {
     reports: Vec<RankReport>,
     folder: Option<Folder>,
     parts: BTreeMap<Partition, Written>,
+    /// Tasks have gone out since the input files were last seen to be unchanged.
+    has_unchecked_input: bool,
 }
 
 /// What the manifest says of a job whose parts are all written.
@@ -47,7 +52,14 @@ enum Done {
 }
 
 impl<'a, J: Job> Leader<'a, J> {
-    pub fn new(job: &'a J, setup: &'a Setup, post: Post, inbox: Receiver<(Rank, News)>, interrupt: Interrupt) -> Self {
+    pub fn new(
+        job: &'a J,
+        setup: &'a Setup,
+        post: Post,
+        inbox: Receiver<(Rank, News)>,
+        interrupt: Interrupt,
+        durability: Durability,
+    ) -> Self {
         let answering = (0..post.size).map(Rank).collect();
         let reports = (0..post.size).map(|rank| RankReport { rank, ..RankReport::default() }).collect();
         Self {
@@ -56,11 +68,13 @@ impl<'a, J: Job> Leader<'a, J> {
             post,
             inbox,
             interrupt,
+            durability,
             answering,
             departed: BTreeSet::new(),
             reports,
             folder: None,
             parts: BTreeMap::new(),
+            has_unchecked_input: false,
         }
     }
 
@@ -71,15 +85,28 @@ impl<'a, J: Job> Leader<'a, J> {
         self.departed.clone_from(silent);
         let done = Error::catching(|| self.lead(observer));
         self.stop_workers();
-        let outcome = done.and_then(|done| {
-            let manifest = self.manifest(done, started.elapsed());
-            self.folder.take().map_or(Ok(()), |folder| folder.finish(&manifest)).map(|()| manifest)
-        });
+        let outcome = match done {
+            Ok(done) => self.finish(self.manifest(done, started.elapsed())),
+            // If the folder was taken from this job, any other error follows from that.
+            Err(error) => self.folder.as_ref().map_or(Ok(()), Folder::check_lock).and(Err(error)),
+        };
         self.folder = None;
         *silent = (0..self.post.size).map(Rank).filter(|rank| !self.answering.contains(rank)).collect();
         let alive = silent.is_empty();
         self.tell_all(&Order::End { succeeded: outcome.is_ok(), alive });
         Ending { outcome, alive }
+    }
+
+    /// Commits the result, unless the job has read nothing and should have.
+    fn finish(&mut self, manifest: Manifest) -> Result<Manifest> {
+        if self.job.has_read_nothing(&manifest)
+            && let Err(error) =
+                checks::allow_empty_input(&manifest.input, &self.setup.destination, self.folder.as_ref())
+        {
+            self.folder.iter_mut().for_each(Folder::discard_parts);
+            return Err(error);
+        }
+        self.folder.take().map_or(Ok(()), |folder| folder.finish(&manifest)).map(|()| manifest)
     }
 
     fn tell_all(&self, order: &Order) {
@@ -153,7 +180,7 @@ impl<'a, J: Job> Leader<'a, J> {
 
     fn lead(&mut self, observer: &mut Observer) -> Result<Done> {
         self.tell_all(&Order::Greet);
-        let plan = self.plan()?;
+        let (plan, skipped) = self.plan()?;
         let hellos =
             self.collect(
                 self.answering.clone(),
@@ -166,14 +193,15 @@ impl<'a, J: Job> Leader<'a, J> {
         let token = RandomState::new().hash_one(Instant::now());
         let partitions = plan.partitions.unwrap_or(plan.tasks.ids().len());
         let identity = Identity::new(&self.job.options(), partitions, plan.tasks.files());
+        let job = identity.fingerprint();
         if let Destination::Folder { path, existing, .. } = &self.setup.destination {
-            if *existing == Existing::Reuse
-                && let Some(manifest) = Folder::reusable(path, &identity)
-            {
-                log::info!("resuming: {} is already written", path.display());
-                return Ok(Done::Earlier(Box::new(manifest)));
-            }
-            let folder = self.folder.insert(Folder::claim(path, &identity, *existing != Existing::Refuse, token)?);
+            let folder = match Folder::claim(path, identity, *existing, token, self.durability)? {
+                Claim::Open(folder) => self.folder.insert(*folder),
+                Claim::Done(manifest) => {
+                    log::info!("resuming: {} is already written", path.display());
+                    return Ok(Done::Earlier(manifest));
+                }
+            };
             self.parts = folder.parts().iter().map(|written| (written.partition, written.clone())).collect();
         }
         let resumed_parts = self.parts.len();
@@ -181,22 +209,42 @@ impl<'a, J: Job> Leader<'a, J> {
             log::info!("resuming: {resumed_parts} of {partitions} parts are already written");
         }
         let threads = self.start_workers(&plan, &hellos, token, partitions)?;
-        self.folder.as_mut().map_or(Ok(()), Folder::begin)?;
+        if let Some(folder) = &mut self.folder {
+            folder.begin()?;
+            checks::room_for_both(folder, self.job, job, &plan.tasks)?;
+        }
         let ranks = threads.into_iter().map(|(rank, threads)| (rank, hellos[&rank].host.clone(), threads));
         let queue = Queue::new(plan.tasks.ids().map(|task| plan.tasks.weight(task)).collect());
         let missing = (0..partitions).map(Partition).filter(|partition| !self.parts.contains_key(partition)).collect();
         let mut coordinator = Coordinator::new(ranks, queue, plan.partitions.is_some(), missing);
-        let mut totals = self.drive(&plan, &mut coordinator, observer)?;
+        let totals = self.drive(&plan, &mut coordinator, observer);
+        // A file that changes can cause any error in reading it, so the change is the error to report.
+        if totals.as_ref().err().is_none_or(|error| matches!(error.kind(), ErrorKind::Data | ErrorKind::Host)) {
+            self.check_input(&plan)?;
+        }
+        let mut totals = totals?;
+        totals.absorb(&skipped);
         self.parts.values().for_each(|written| totals.absorb(&written.totals));
-        Ok(Done::Now { job: identity.fingerprint(), totals, passes: coordinator.pass(), resumed_parts })
+        Ok(Done::Now { job, totals, passes: coordinator.pass(), resumed_parts })
     }
 
-    fn plan(&self) -> Result<Plan> {
+    /// Returns the plan, and what the listing of the input has skipped.
+    fn plan(&self) -> Result<(Plan, Totals)> {
         let (output, parts) = match &self.setup.destination {
             Destination::Stdout => (None, Some(1)),
             Destination::Folder { path, parts, .. } => (Some(&**path), *parts),
         };
-        self.job.plan(self.setup.inputs.list(output, is_result_folder)?, parts)
+        let Listing { files, skipped } = self.setup.inputs.listing(output, is_result_folder)?;
+        Ok((self.job.plan(files, parts)?, skipped))
+    }
+
+    /// Fails if an input file has changed since it was listed. Different ranks, or passes, may then have read
+    /// different versions of it, so no part so far can be trusted.
+    fn check_input(&mut self, plan: &Plan) -> Result<()> {
+        if !std::mem::take(&mut self.has_unchecked_input) {
+            return Ok(());
+        }
+        check_unchanged(plan.tasks.files()).inspect_err(|_| self.folder.iter_mut().for_each(Folder::discard_parts))
     }
 
     /// Returns the threads of each rank that has started.
@@ -220,6 +268,7 @@ impl<'a, J: Job> Leader<'a, J> {
                 Order::Start(Box::new(Start {
                     token,
                     partitions,
+                    durability: self.durability,
                     weight,
                     samples: samples.clone(),
                     neighbours,
@@ -275,10 +324,18 @@ impl<'a, J: Job> Leader<'a, J> {
 
     fn carry_out(&mut self, command: Command, plan: &Plan) -> Result<()> {
         match command {
-            Command::Tell(rank, order) => self.post.order(rank, order),
-            Command::Assign(rank, task) => self.post.order(rank, Order::Map(plan.tasks.task(task))),
+            Command::Tell(rank, order) => {
+                if matches!(order, Order::Reduce { .. }) {
+                    self.check_input(plan)?;
+                }
+                self.post.order(rank, order);
+            }
+            Command::Assign(rank, task) => {
+                self.has_unchecked_input = true;
+                self.post.order(rank, Order::Map(plan.tasks.task(task)));
+            }
             Command::Commit(rank, written) => {
-                self.folder.as_mut().map_or(Ok(()), |folder| folder.commit(rank.0, &written))?;
+                self.folder.as_mut().map_or(Ok(()), |folder| folder.accept(rank.0, &written))?;
                 log::debug!("{rank} wrote {}", written.part.file.name);
                 self.parts.insert(written.partition, *written);
             }
@@ -326,6 +383,7 @@ impl<'a, J: Job> Leader<'a, J> {
         Manifest {
             format_version: FORMAT_VERSION,
             tallygram: env!("CARGO_PKG_VERSION").to_owned(),
+            id: self.folder.as_ref().map(Folder::id),
             options: self.job.options(),
             job,
             input,

@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, Totals};
 use crate::input::{InputFile, Task, TaskId};
-use crate::output::{RankReport, Written};
+use crate::output::{Durability, RankReport, Written};
 use crate::sorted::Partition;
 use crate::transport::Rank;
 
 /// Builds that differ in this do not work together. `Greet` and `Hello` stay first in their enums,
 /// and keep their fields, so that any two builds can find that out.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Message {
@@ -84,6 +84,7 @@ pub struct Start {
     /// Tells this launch's files and lock from all others.
     pub token: u64,
     pub partitions: usize,
+    pub durability: Durability,
     /// A guess at the bytes of text, unless some come from a stream.
     pub weight: Option<u64>,
     /// Some input files, which every rank must see.
@@ -122,7 +123,7 @@ pub struct Hello {
     pub version: String,
     pub host: String,
     pub cores: String,
-    /// The job's options, or why the rank cannot take part.
+    /// The job's options and input, or why the rank cannot take part.
     pub options: Result<String, String>,
 }
 
@@ -140,7 +141,7 @@ impl Hello {
         }
         if self.options != leader.options {
             return Err(Error::data(
-                "the options differ from those of rank 0. Give every rank the same arguments and files",
+                "the inputs or the options differ from those of rank 0. Give every rank the same arguments, with all the inputs: rank 0 shares them out",
             ));
         }
         Ok(())

@@ -5,6 +5,7 @@
 //! has a *leader* thread, which does the I/O for the *coordinator*, the state machine that decides.
 
 mod budget;
+mod checks;
 mod context;
 mod coordinator;
 mod crew;
@@ -16,12 +17,14 @@ mod link;
 mod machine;
 mod message;
 mod queue;
+mod signals;
 mod worker;
 mod world;
 
+pub use crate::output::{Durability, Existing};
 pub use budget::{Budget, Resources};
 pub use context::Context;
 pub use crew::Lease;
 pub use forecast::{Phase, Progress};
-pub use job::{Destination, Existing, Job, Plan, Runs, Setup};
+pub use job::{Destination, Job, Plan, Runs, Setup};
 pub use world::World;

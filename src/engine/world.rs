@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::leader::Leader;
 use super::link::{Link, Post};
 use super::message::{Hello, VERSION};
+pub use super::signals::Interrupt;
 use super::worker::Worker;
 use super::{Context, Destination, Job, Lease, Plan, Progress, Setup, machine};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, Result, refuse_url};
 use crate::input::{InputFile, Task};
-use crate::output::Manifest;
+use crate::output::{Durability, Manifest};
 use crate::sorted::MAX_PARTITIONS;
 use crate::transport::{Launch, Rank, Transport, memory};
 
@@ -23,24 +23,13 @@ pub struct Ending<T> {
     pub alive: bool,
 }
 
-#[derive(Clone, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    pub fn check(&self) -> Result<()> {
-        match self.0.load(Relaxed) {
-            true => Err(Error::new(ErrorKind::Interrupted, "interrupted")),
-            false => Ok(()),
-        }
-    }
-}
-
 /// This process among the ranks of its launch. Make one, and run any number of jobs on it.
 pub struct World {
     /// `None` only while the world is dropped.
     transport: Option<Box<dyn Transport>>,
     interrupt: Interrupt,
     observer: Observer,
+    durability: Durability,
     /// On rank 0, the ranks that stopped answering in an earlier job.
     silent: BTreeSet<Rank>,
     alive: bool,
@@ -65,6 +54,7 @@ impl World {
             transport: Some(transport),
             interrupt: Interrupt::default(),
             observer: Box::new(|_| {}),
+            durability: Durability::default(),
             silent: BTreeSet::new(),
             alive: true,
             failed: false,
@@ -85,15 +75,14 @@ impl World {
         self.transport().size()
     }
 
-    /// Makes Ctrl-C and SIGTERM stop a job tidily. A second one ends the process at once.
+    /// Makes Ctrl-C, SIGTERM and SIGHUP stop a job tidily. A second Ctrl-C or SIGTERM ends the process at once.
     pub fn stop_on_signals(&self) -> Result<()> {
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&self.interrupt.0))?;
-            signal_hook::flag::register(signal, Arc::clone(&self.interrupt.0))?;
-        }
-        // With a handler, a write past the limit on file size is an error and not a death.
-        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-        Ok(())
+        self.interrupt.follow_signals()
+    }
+
+    /// Says whether the jobs from now on wait until their results are on the disk, as they do by default.
+    pub fn set_durability(&mut self, durability: Durability) {
+        self.durability = durability;
     }
 
     /// Has rank 0 call `observer` many times a second while a job runs.
@@ -103,7 +92,7 @@ impl World {
 
     /// Runs a job. Every rank must call this with the same job and setup, and it returns when the
     /// result is complete. Rank 0 gets the manifest. If the job fails, rank 0 gets the reason and
-    /// the others an error of the kind [`ErrorKind::Elsewhere`].
+    /// the others an error of the kind [`ErrorKind::Elsewhere`](crate::ErrorKind::Elsewhere).
     pub fn run<J: Job>(&mut self, job: J, setup: &Setup) -> Result<Option<Manifest>> {
         match setup.destination {
             Destination::Stdout if self.size() > 1 => {
@@ -114,7 +103,8 @@ impl World {
             }
             _ => {}
         }
-        let options = Ok(job.options().to_string());
+        setup.destination.path().into_iter().chain(&setup.resources.tmp).try_for_each(|path| refuse_url(path))?;
+        let options = Ok(format!("{} {:?} {:?}", job.options(), setup.inputs.checksum(), setup.destination));
         self.take_part(job, options, setup)
     }
 
@@ -136,7 +126,7 @@ impl World {
         let job = Arc::new(job);
         let hello =
             Hello { version: VERSION.to_owned(), host: self.transport().host(), cores: machine::core_set(), options };
-        let Self { transport, interrupt, observer, silent, .. } = self;
+        let Self { transport, interrupt, observer, silent, durability, .. } = self;
         let (link, post, news, mail) =
             Link::new(transport.as_deref_mut().expect("the world is open"), setup.resources.patience);
         let worker = Worker::new(Arc::clone(&job), setup.clone(), hello, post.clone(), interrupt.clone());
@@ -146,7 +136,7 @@ impl World {
             let leader = leads.then(|| {
                 scope.spawn(move || {
                     let _closer = Closer(post);
-                    Leader::new(job, setup, post.clone(), news, interrupt).run(silent, observer)
+                    Leader::new(job, setup, post.clone(), news, interrupt, *durability).run(silent, observer)
                 })
             });
             let worker = scope.spawn(move || {

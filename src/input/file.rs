@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, Result, read_ahead};
+use super::version::Version;
+use crate::base::{Error, Result, read_ahead, refuse_url};
 
 const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "bz2", "xz"];
 
@@ -22,19 +23,28 @@ pub struct InputFile {
     pub size: Option<u64>,
     /// When the file last changed, in seconds and nanoseconds.
     pub modified: (i64, i64),
+    /// The version that this process found, if the file is from its listing of the input.
+    #[serde(skip)]
+    pub(super) listed: Option<Version>,
 }
 
 impl InputFile {
     pub(super) fn new(path: PathBuf, name_start: usize, metadata: Option<&Metadata>) -> Self {
         let regular = metadata.filter(|metadata| metadata.is_file());
         let modified = regular.map_or((0, 0), |metadata| (metadata.mtime(), metadata.mtime_nsec()));
-        Self { path: path.into(), name_start, size: regular.map(Metadata::len), modified }
+        Self {
+            path: path.into(),
+            name_start,
+            size: regular.map(Metadata::len),
+            modified,
+            listed: regular.and_then(Version::of),
+        }
     }
 
     /// The file at `path`, or standard input for `-`.
     pub fn at(path: &Path) -> Result<Self> {
         let metadata = (path != Path::new("-")).then(|| metadata(path)).transpose()?;
-        Ok(Self::new(path.into(), 0, metadata.as_ref()))
+        Ok(Self { listed: None, ..Self::new(path.into(), 0, metadata.as_ref()) })
     }
 
     /// The path to open.
@@ -102,5 +112,6 @@ impl std::fmt::Display for InputFile {
 }
 
 pub(super) fn metadata(path: &Path) -> Result<Metadata> {
+    refuse_url(path)?;
     path.metadata().map_err(|cause| Error::data(Error::io("read", path, &cause)))
 }

@@ -22,6 +22,11 @@ impl Globs {
         self.0.is_empty()
     }
 
+    /// Whether a glob spells out this name for a folder, as `.cache/*.txt` does for `.cache`.
+    pub fn names_folder(&self, name: &std::ffi::OsStr) -> bool {
+        self.0.iter().any(|glob| glob.split('/').rev().skip(1).any(|folder| name == folder))
+    }
+
     /// Whether a glob matches the path, its part below the input folder, or its last name.
     pub fn matches(&self, path: &Path, name_start: usize) -> bool {
         self.0.iter().any(|glob| {

@@ -9,12 +9,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::{DirEntry, FileType, WalkDir};
 
 use super::InputFile;
 use super::file::metadata;
 use super::globs::Globs;
-use crate::base::{Error, Result, in_parallel};
+use super::skipped::{Reason, Skipped};
+use crate::base::{Error, Result, Totals, in_parallel, refuse_url, table_hash};
 
 /// So many files of a folder are looked at together, on all cores.
 const FILES_AT_ONCE: usize = 8192;
@@ -28,8 +29,16 @@ pub struct Inputs {
     pub files_from: Option<PathBuf>,
     /// If there are any, a file in a folder is read only if one of these globs matches.
     pub include: Vec<String>,
-    /// Globs for the files and folders in a folder that are passed over.
+    /// Globs for the files and folders in a folder that are skipped.
     pub exclude: Vec<String>,
+}
+
+/// The files of a job's input.
+pub struct Listing {
+    /// The files, in order.
+    pub files: Vec<InputFile>,
+    /// Counts and notes on what was found in folders, and is not read.
+    pub skipped: Totals,
 }
 
 impl Inputs {
@@ -38,9 +47,19 @@ impl Inputs {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// Lists the files. A walk passes over hidden names, the `output` folder, and folders that
-    /// hold a result.
+    /// A hash of these arguments, for ranks to compare.
+    pub(crate) fn checksum(&self) -> u64 {
+        table_hash(&(&self.paths, &self.files_from, &self.include, &self.exclude))
+    }
+
+    /// Lists the files. A walk skips hidden names, a data set's metadata, the `output` folder, and folders
+    /// that hold a result.
     pub fn list(&self, output: Option<&Path>, holds_result: fn(&Path) -> bool) -> Result<Vec<InputFile>> {
+        self.listing(output, holds_result).map(|listing| listing.files)
+    }
+
+    /// The same, with what was skipped.
+    pub(crate) fn listing(&self, output: Option<&Path>, holds_result: fn(&Path) -> bool) -> Result<Listing> {
         let stdout = std::io::stdout().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
         let mut walk = Walk {
             include: Globs::new(&self.include)?,
@@ -51,6 +70,7 @@ impl Inputs {
             output_folder: output.and_then(|folder| folder.canonicalize().ok()),
             holds_result,
             files: Vec::new(),
+            skipped: Skipped::default(),
         };
         for path in &self.paths {
             walk.add(path)?;
@@ -60,7 +80,12 @@ impl Inputs {
                 walk.add(&path).map_err(|error| error.at(format_args!("{}:{line}", list.display())))?;
             }
         }
+        let skipped = walk.skipped.totals();
         match (&walk.files[..], &self.include[..]) {
+            ([], []) if walk.skipped.has(Reason::Metadata) => {
+                let notes = Vec::from_iter(skipped.notes).join("; ");
+                return Err(Error::data(format!("there is no file to read: {notes}")));
+            }
             ([], []) => log::warn!("the input has no files"),
             ([], globs) => {
                 let globs = globs.join(", ");
@@ -73,12 +98,13 @@ impl Inputs {
         if !walk.excluded_any && !self.exclude.is_empty() {
             log::warn!("nothing in a folder matches --exclude {}", self.exclude.join(", "));
         }
-        Ok(walk.files)
+        Ok(Listing { files: walk.files, skipped })
     }
 }
 
 /// The paths in a list, with their line numbers. NULs separate them if there are any.
 fn read_list(list: &Path) -> Result<Vec<(usize, PathBuf)>> {
+    refuse_url(list)?;
     let mut bytes = Vec::new();
     let read = match list == Path::new("-") {
         true => std::io::stdin().read_to_end(&mut bytes),
@@ -109,20 +135,21 @@ struct Walk {
     holds_result: fn(&Path) -> bool,
     excluded_any: bool,
     files: Vec<InputFile>,
+    skipped: Skipped,
 }
 
 impl Walk {
     fn is_new(&mut self, path: &Path, metadata: &Metadata) -> bool {
         let real_path = (metadata.nlink() > 1).then(|| path.canonicalize().ok()).flatten();
-        self.seen.insert((metadata.dev(), metadata.ino(), real_path))
+        let is_new = self.seen.insert((metadata.dev(), metadata.ino(), real_path));
+        if !is_new {
+            self.skipped.add(Reason::Duplicate, path);
+        }
+        is_new
     }
 
     fn is_in_output(&self, path: &Path) -> bool {
         self.output_folder.as_ref().is_some_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
-    }
-
-    fn is_earlier_result(&self, folder: &Path) -> bool {
-        (self.holds_result)(folder).then(|| log::info!("passing over the result in {}", folder.display())).is_some()
     }
 
     fn is_output(&self, metadata: &Metadata) -> bool {
@@ -170,23 +197,21 @@ impl Walk {
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
-                    if path != root && self.passes_over(&path, name_start) {
+                    if path != root && !self.wants(&path, name_start, None) {
                         continue;
                     }
                     let error = Error::io("read", &path, &error.into_io_error().expect("it is no loop"));
-                    return Err(Error::data(format!("{error}, or pass over it with --exclude")));
+                    return Err(Error::data(format!("{error}, or skip it with --exclude")));
                 }
                 Ok(entry) => entry,
             };
             let path = entry.path();
-            if entry.file_type().is_dir() {
-                if self.passes_over(path, name_start) || self.is_in_output(path) || self.is_earlier_result(path) {
+            let kind = entry.file_type();
+            if !self.wants(path, name_start, Some(kind)) {
+                if kind.is_dir() {
                     entries.skip_current_dir();
                 }
-            } else if entry.file_type().is_file()
-                && !self.passes_over(path, name_start)
-                && (self.include.is_empty() || self.include.matches(path, name_start))
-            {
+            } else if kind.is_file() {
                 found.push(entry.into_path());
                 if found.len() == FILES_AT_ONCE {
                     self.add_found(&mut found, name_start)?;
@@ -208,9 +233,28 @@ impl Walk {
         Ok(())
     }
 
-    fn passes_over(&mut self, path: &Path, name_start: usize) -> bool {
-        let excluded = self.exclude.matches(path, name_start);
-        self.excluded_any |= excluded;
-        excluded || path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."))
+    /// Whether something in a folder is read or entered. Its kind is unknown if it cannot be looked at.
+    /// What the user's globs do not leave out, and is skipped all the same, is recorded.
+    fn wants(&mut self, path: &Path, name_start: usize, kind: Option<FileType>) -> bool {
+        let (name, is_folder) = (path.file_name().unwrap_or_default(), kind.is_some_and(|kind| kind.is_dir()));
+        if self.exclude.matches(path, name_start) {
+            self.excluded_any = true;
+            return false;
+        }
+        let is_included =
+            if is_folder { self.include.names_folder(name) } else { self.include.matches(path, name_start) };
+        let is_filtered = kind.is_some() && !is_folder && !is_included && !self.include.is_empty();
+        if is_filtered || (is_folder && self.is_in_output(path)) {
+            return false;
+        }
+        // macOS puts a binary `._a.txt` beside each `a.txt`, which `--include '*.txt'` does not mean.
+        let reason = Reason::of_name(name).filter(|_| !is_included || name.as_bytes().starts_with(b"._"));
+        // A folder named `license` may well hold the text.
+        let reason =
+            reason.filter(|_| !is_folder || name.as_bytes().starts_with(b".") || name.as_bytes().starts_with(b"_"));
+        let reason = reason
+            .or_else(|| (is_folder && (self.holds_result)(path)).then_some(Reason::Result))
+            .or(kind.filter(|kind| !kind.is_file() && !kind.is_dir()).map(|_| Reason::Special));
+        reason.inspect(|&reason| self.skipped.add(reason, path)).is_none()
     }
 }

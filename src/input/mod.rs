@@ -1,12 +1,17 @@
 //! Paths to tasks and byte streams: walking folders, cutting work, and decompressing.
 
+mod compression;
 mod file;
 mod globs;
 mod list;
 mod open;
+mod skipped;
 mod tasks;
+mod version;
 
+pub use compression::is_compressed;
 pub use file::InputFile;
-pub use list::Inputs;
-pub use open::{Opened, is_compressed, read_head};
+pub use list::{Inputs, Listing};
+pub use open::{Opened, read_head};
 pub use tasks::{Slice, Task, TaskId, Tasks};
+pub use version::check_unchanged;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::job::StepJob;
 use super::{Datum, Step};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, refuse_url};
 use crate::engine::{Destination, Existing, Resources, Setup, World};
 use crate::input::{InputFile, Inputs, Opened};
-use crate::output::{Checksum, Folder, Manifest, is_result_folder};
+use crate::output::{Checksum, Folder, Manifest, Snapshot, is_result_folder};
 
 /// Runs steps. Every rank runs the same steps in the same order.
 ///
@@ -31,15 +31,14 @@ pub struct Flow<'a> {
 pub struct Stage {
     folder: PathBuf,
     manifest: Manifest,
+    parts: Vec<PathBuf>,
 }
 
 impl Stage {
     fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), manifest: Manifest::read(folder)? })
-    }
-
-    fn parts(&self) -> impl Iterator<Item = PathBuf> {
-        self.manifest.parts.iter().map(|part| self.folder.join(&part.file.name))
+        let result = Snapshot::open(folder)?;
+        let parts = result.manifest().parts.iter().map(|part| result.path(&part.file)).collect();
+        Ok(Self { folder: folder.to_owned(), manifest: result.manifest().clone(), parts })
     }
 
     /// The sum of what `map` and `reduce` added to this counter, on all ranks.
@@ -54,7 +53,7 @@ impl Stage {
 
     /// All lines of the result, for use as shared data. They must fit in every rank's memory.
     pub fn lines(&self) -> Result<Vec<String>> {
-        let texts: Vec<_> = self.parts().map(|part| read_text(&part)).collect::<Result<_>>()?;
+        let texts: Vec<_> = self.parts.iter().map(|part| read_text(part)).collect::<Result<_>>()?;
         Ok(texts.iter().flat_map(|text| text.lines()).map(str::to_owned).collect())
     }
 }
@@ -80,6 +79,7 @@ impl<'a> Flow<'a> {
     pub fn new(world: &'a mut World, identity: &str, destination: Destination, resources: Resources) -> Result<Self> {
         let folder =
             destination.path().ok_or_else(|| Error::usage("a flow writes to a folder. Name one with -o DIR"))?;
+        refuse_url(folder)?;
         let steps_folder = std::path::absolute(folder)?.components().collect::<PathBuf>().with_added_extension("steps");
         Ok(Self {
             world,
@@ -136,7 +136,7 @@ impl<'a> Flow<'a> {
         let mut paths = Vec::new();
         for input in &inputs {
             match is_result_folder(input) {
-                true => paths.extend(Stage::open(input)?.parts()),
+                true => paths.extend(Stage::open(input)?.parts),
                 false => paths.push(input.clone()),
             }
         }

@@ -51,6 +51,7 @@ pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stag
         let identity = format!("{:?}, build {}", arguments.own, build.unwrap_or_default());
         let destination = arguments.folder.destination(Some(arguments.output));
         let (world, screen) = program.join()?;
+        world.set_durability(arguments.folder.durability());
         let leads = world.is_leader();
         let result =
             body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources.into())?, arguments.own)

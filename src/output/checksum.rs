@@ -1,15 +1,9 @@
 //! The sizes and checksums of a result's files.
 
-use std::fs::File;
 use std::hash::Hasher;
-use std::io::Read;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
-
-use super::numbered;
-use crate::base::{Error, Result};
 
 /// An XXH3-64, shown as `xxhsum -H3` shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,35 +40,6 @@ pub struct FileSum {
     pub bytes: u64,
     /// The checksum.
     pub checksum: Checksum,
-}
-
-impl FileSum {
-    pub(super) fn has_our_name(&self) -> bool {
-        self.name.trim_start_matches('_').starts_with("part-") && !self.name.contains('/')
-    }
-
-    /// The error for a file that is not as it was written.
-    pub fn damaged(&self, folder: &Path) -> Error {
-        let path = folder.join(&self.name);
-        Error::data(format!("{} is damaged: it is not as it was written. Restore it, or count again", path.display()))
-    }
-
-    /// Reads the file in `folder`, and fails unless it is as it was written.
-    pub fn verify(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(&self.name);
-        let (mut sum, mut buffer) = (Sum::default(), vec![0; 256 << 10]);
-        let mut read = || {
-            for path in if path.is_dir() { numbered::files_in(&path)? } else { vec![path.clone()] } {
-                let mut file = File::open(path)?;
-                while let size @ 1.. = file.read(&mut buffer)? {
-                    sum.add(&buffer[..size]);
-                }
-            }
-            Ok(())
-        };
-        read().map_err(|cause| Error::data(Error::io("read", &path, &cause)))?;
-        if sum.finish(self.name.clone()) == *self { Ok(()) } else { Err(self.damaged(folder)) }
-    }
 }
 
 #[derive(Default)]

@@ -1,25 +1,25 @@
 //! The files of a part. A rank writes them in a folder of drafts, and rank 0 moves them out when it
 //! accepts the part, so a rank that was given up for dead cannot touch the result.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use super::checksum::{FileSum, Sum};
-use super::drain::Drain;
-use super::numbered;
-use super::reserve::Reserve;
-use crate::base::{Error, Result};
+use super::disk::remove_garbage;
+use super::layout::{draft_path, drafts_folder};
+use super::{Durability, Part, numbered};
+use crate::base::{Error, Result, lock};
 use crate::sorted::Pool;
-
-pub(super) const TEMPORARY: &str = "_tmp-";
 
 /// Writes of this size, at multiples of it, let the system cache a file in large pages.
 const WRITE_BYTES: usize = 256 << 10;
+/// Each time that a file has grown by this much, the system is told to start writing it to the disk.
+const WRITE_BEHIND_BYTES: u64 = 4 << 20;
 
 /// Where one rank writes its parts: in the result folder, or to standard output.
 #[derive(Clone)]
@@ -27,25 +27,24 @@ pub struct Target {
     folder: Option<PathBuf>,
     token: u64,
     rank: usize,
+    durability: Durability,
     pool: Arc<Pool>,
     written: Arc<AtomicU64>,
-    ext4: (Reserve, Drain),
-}
-
-/// The folder for the unfinished files of the launch with this token.
-pub(super) fn drafts_folder(folder: &Path, token: u64) -> PathBuf {
-    folder.join(format!("{TEMPORARY}{token:016x}"))
-}
-
-pub(super) fn draft_path(folder: &Path, token: u64, rank: usize, name: &str) -> PathBuf {
-    drafts_folder(folder, token).join(format!("{rank}-{name}"))
+    /// The files that are written but not yet synced, by name. They stay open, because the system reports a
+    /// failed write reliably only to a descriptor that was open at the time.
+    unsynced: Arc<Mutex<HashMap<String, File>>>,
 }
 
 impl Target {
-    /// The target of `rank` in the job with this token and so many `parts`. Writing fails once the pool has stopped.
-    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, parts: usize, pool: &Arc<Pool>) -> Self {
-        let ext4 = (Reserve::default(), Drain::new(parts));
-        Self { folder, token, rank, pool: Arc::clone(pool), written: Arc::default(), ext4 }
+    /// The target of `rank` in the job with this token. Writing fails once the pool has stopped.
+    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, _parts: usize, pool: &Arc<Pool>) -> Self {
+        let (pool, durability) = (Arc::clone(pool), Durability::default());
+        Self { folder, token, rank, durability, pool, written: Arc::default(), unsynced: Arc::default() }
+    }
+
+    /// The same target, with this durability.
+    pub fn with(self, durability: Durability) -> Self {
+        Self { durability, ..self }
     }
 
     /// Fails unless the folder is the one that rank 0 has claimed.
@@ -90,31 +89,36 @@ impl Target {
             Some(path) => File::create(path),
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
-        let file = file.map_err(|cause| draft.failure(cause))?;
-        // An index is small, and wanted in the cache.
-        let is_part = draft.path.is_some() && !draft.name.starts_with('_');
-        let ext4 = (is_part && is_on_ext4(&file)).then(|| self.ext4.clone());
-        Ok(PartFile { ext4, file, draft, buffer: Vec::new() })
+        let file = file.map_err(|cause| self.failure(cause))?;
+        Ok(PartFile { file, draft, buffer: Vec::new(), on_its_way: 0 })
     }
 
     /// Starts the folder `name`.
     pub fn folder(&self, name: String) -> Result<PartFolder> {
         let draft = self.draft(name);
         let path = draft.path.clone().expect("a folder of files is not asked of standard output");
-        fs::create_dir(&path).map_err(|cause| draft.failure(cause))?;
-        Ok(PartFolder { draft, path, file: None, files: 0 })
+        let handle = fs::create_dir(&path).and_then(|()| File::open(&path)).map_err(|cause| self.failure(cause))?;
+        Ok(PartFolder { draft, path, handle, file: None, files: 0 })
     }
-}
 
-/// That of this thread.
-fn processor_time() -> Duration {
-    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
-}
+    /// Waits until the files of a finished part are on the disk, and closes them. Only then can another host
+    /// be sure to read them.
+    pub fn close(&self, part: &Part) -> Result<()> {
+        // Syncing the largest file first lets one commit of the file system's journal cover the others.
+        for file in part.files().rev() {
+            let file = lock(&self.unsynced).remove(&file.name).expect("a finished file is open");
+            let durability = if self.is_folder() { self.durability } else { Durability::Unsynced };
+            durability.close(file).map_err(|cause| self.failure(cause))?;
+        }
+        Ok(())
+    }
 
-fn is_on_ext4(file: &File) -> bool {
-    const EXT4: u32 = 0xEF53;
-    cfg!(target_os = "linux")
-        && rustix::fs::fstatfs(file).is_ok_and(|system| i128::from(system.f_type) == i128::from(EXT4))
+    fn failure(&self, cause: io::Error) -> Error {
+        match &self.folder {
+            Some(folder) => Error::io("write in", folder, &cause),
+            None => Error::from(cause).at("cannot write to standard output"),
+        }
+    }
 }
 
 /// Something under its temporary name, which is removed unless it is finished.
@@ -126,30 +130,17 @@ struct Draft {
 }
 
 impl Draft {
-    fn failure(&self, cause: io::Error) -> Error {
-        match &self.target.folder {
-            Some(folder) => Error::io("write in", folder, &cause),
-            None => Error::from(cause).at("cannot write to standard output"),
-        }
-    }
-
     fn write(&mut self, file: &mut File, bytes: &[u8]) -> Result<()> {
         self.target.pool.check()?;
         self.sum.add(bytes);
         self.target.written.fetch_add(bytes.len() as u64, Relaxed);
-        file.write_all(bytes).map_err(|cause| self.failure(cause))
+        file.write_all(bytes).map_err(|cause| self.target.failure(cause))
     }
 
-    /// A network file system may report a failed write only when the file is closed, which
-    /// dropping it would not tell.
-    fn close(&self, file: File) -> Result<()> {
-        use std::os::fd::IntoRawFd;
-        // SAFETY: the descriptor is open, and `into_raw_fd` leaves it with no other owner.
-        unsafe { rustix::io::try_close(file.into_raw_fd()) }.map_err(|cause| self.failure(cause.into()))
-    }
-
-    fn finish(mut self) -> FileSum {
+    /// Keeps `file` for [`Target::close`].
+    fn finish(mut self, file: File) -> FileSum {
         self.path = None;
+        lock(&self.target.unsynced).insert(self.name.clone(), file);
         self.sum.finish(std::mem::take(&mut self.name))
     }
 }
@@ -157,44 +148,37 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         if let Some(path) = &self.path {
-            remove_temporary(path);
+            remove_garbage(path);
         }
     }
-}
-
-/// What cannot be removed now is removed by the next job in the folder.
-pub(super) fn remove_temporary(path: &Path) {
-    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
 
 /// A file that is being written. It buffers, and keeps its checksum.
 pub struct PartFile {
     draft: Draft,
     file: File,
-    /// What speeds up writing on ext4, and might slow it elsewhere.
-    ext4: Option<(Reserve, Drain)>,
     buffer: Vec<u8>,
+    /// How many bytes the system has been told to write to the disk.
+    on_its_way: u64,
 }
 
 impl PartFile {
-    fn write_buffer(&mut self) -> Result<()> {
-        let Some((reserve, drain)) = &mut self.ext4 else { return self.draft.write(&mut self.file, &self.buffer) };
-        reserve.stay_ahead(&self.file, self.draft.sum.bytes);
-        let before = processor_time();
+    /// Writes the buffer, and starts the write-behind if at least `least_bytes` wait for it.
+    fn write_buffer(&mut self, least_bytes: u64) -> Result<()> {
         self.draft.write(&mut self.file, &self.buffer)?;
-        drain.follow(&self.file, self.draft.sum.bytes, processor_time().saturating_sub(before));
+        self.buffer.clear();
+        let size = self.draft.sum.bytes;
+        if self.draft.path.is_some() && size - self.on_its_way >= least_bytes {
+            self.draft.target.durability.start_writing(&self.file, self.on_its_way..size);
+            self.on_its_way = size;
+        }
         Ok(())
     }
 
     /// Writes what is left, and returns the file's entry for the manifest.
     pub fn finish(mut self) -> Result<FileSum> {
-        self.draft.write(&mut self.file, &self.buffer)?;
-        if let Some((reserve, mut drain)) = self.ext4 {
-            reserve.release(&self.file, self.draft.sum.bytes).map_err(|cause| self.draft.failure(cause))?;
-            drain.end_stretch(&self.file);
-        }
-        self.draft.close(self.file)?;
-        Ok(self.draft.finish())
+        self.write_buffer(0)?;
+        Ok(self.draft.finish(self.file))
     }
 }
 
@@ -204,8 +188,7 @@ impl Write for PartFile {
         let size = bytes.len().min(WRITE_BYTES - self.buffer.len());
         self.buffer.extend_from_slice(&bytes[..size]);
         if self.buffer.len() == WRITE_BYTES {
-            self.write_buffer()?;
-            self.buffer.clear();
+            self.write_buffer(WRITE_BEHIND_BYTES)?;
         }
         Ok(size)
     }
@@ -219,6 +202,8 @@ impl Write for PartFile {
 pub struct PartFolder {
     draft: Draft,
     path: PathBuf,
+    /// The open folder.
+    handle: File,
     file: Option<File>,
     files: u64,
 }
@@ -226,9 +211,9 @@ pub struct PartFolder {
 impl PartFolder {
     /// Starts the next file.
     pub fn begin(&mut self, label: &str, extension: &str) -> Result<()> {
-        self.file.take().map_or(Ok(()), |file| self.draft.close(file))?;
+        self.close_file()?;
         let path = self.path.join(numbered::file_name(self.files, label, extension));
-        self.file = Some(File::create(path).map_err(|cause| self.draft.failure(cause))?);
+        self.file = Some(File::create(path).map_err(|cause| self.draft.target.failure(cause))?);
         self.files += 1;
         Ok(())
     }
@@ -238,9 +223,15 @@ impl PartFolder {
         self.draft.write(self.file.as_mut().expect("a file has begun"), bytes)
     }
 
+    /// The files are synced all at once, with their folder.
+    fn close_file(&mut self) -> Result<()> {
+        let closed = self.file.take().map_or(Ok(()), |file| Durability::Unsynced.close(file));
+        closed.map_err(|cause| self.draft.target.failure(cause))
+    }
+
     /// Returns the folder's entry for the manifest.
     pub fn finish(mut self) -> Result<FileSum> {
-        self.file.take().map_or(Ok(()), |file| self.draft.close(file))?;
-        Ok(self.draft.finish())
+        self.close_file()?;
+        Ok(self.draft.finish(self.handle))
     }
 }

@@ -1,216 +1,333 @@
-//! Rank 0's hold on the result folder, from the claim to the manifest.
-//!
-//! A file is ours only if the manifest or the journal lists it. So a part goes into the journal
-//! before it gets its name, and leaves the journal only after it has been removed.
+//! Rank 0's hold on the result folder, from the claim to the commit.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
-use std::fs;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::{TEMPORARY, draft_path, drafts_folder, remove_temporary};
-use super::journal::{JOURNAL, Journal};
-use super::lock::{LOCK, Lock};
-use super::{Identity, MANIFEST, Manifest, Part, Written, free_space, numbered};
-use crate::base::{Error, Result, in_parallel};
-
-const OLD_MANIFEST: &str = "replaced.json";
+use super::commit::Commit;
+use super::disk::{if_present, remove_garbage};
+use super::journal::{Header, Journal};
+use super::layout::{self, JOURNAL, MANIFEST, draft_path, drafts_folder, staging_folder};
+use super::lock::Lock;
+use super::stored::StoredFiles;
+use super::{Checksum, Durability, Identity, Manifest, Part, Written, foreign, free_space};
+use crate::base::{Error, ErrorKind, Result, Totals, in_parallel};
+use crate::sorted::Partition;
 
 /// Whether a job has written, or is writing, to this folder.
 pub fn is_result_folder(folder: &Path) -> bool {
     folder.join(JOURNAL).exists() || (folder.join(MANIFEST).exists() && Manifest::read(folder).is_ok())
 }
 
-/// A result folder that this process has locked. If it is dropped unfinished, it keeps the parts
-/// that a resume can use and nothing else.
+/// What a job does about a result that is in its folder already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, and also if the folder holds other files.
+    Refuse,
+    /// Replace it, and leave other files alone.
+    Replace,
+    /// Keep it if the same job made it from the same files, and else replace it.
+    Reuse,
+}
+
+/// What a job finds in its folder.
+pub enum Claim {
+    /// The job may write here.
+    Open(Box<Folder>),
+    /// An earlier launch of the same job has committed this result.
+    Done(Box<Manifest>),
+}
+
+/// A result folder that this process has locked. If it is dropped unfinished, it keeps the parts that a
+/// resume can use and nothing else.
 pub struct Folder {
     path: PathBuf,
+    /// Names this launch's drafts.
     token: u64,
-    created: bool,
+    durability: Durability,
+    /// The folders that this launch had to create, from the innermost.
+    created: Vec<PathBuf>,
     lock: Option<Lock>,
-    /// `None` until the folder is known to be ours to write, and once the manifest is written.
-    journal: Option<Journal>,
+    header: Header,
+    /// The result that the commit will replace.
+    old: Option<Manifest>,
     parts: Vec<Written>,
-    /// The parts that are in the way.
-    stale: Vec<Written>,
-    identity: Identity,
-    /// The stale parts are a whole result, whose manifest lies among the drafts.
-    set_aside: bool,
+    journal: Option<Journal>,
+    /// The staging folder and the journal are this job's, and the commit has not begun.
+    is_writing: bool,
 }
 
 impl Folder {
-    /// Locks the folder, and checks the parts that an earlier launch of the same job left. It
-    /// changes nothing of a result.
-    pub fn claim(path: &Path, identity: &Identity, overwrite: bool, token: u64) -> Result<Self> {
-        let created = !path.exists();
-        if !created && !path.is_dir() {
-            return Err(Error::data(format!(
-                "{} is a file, and -o takes a folder. Choose another name",
-                path.display()
-            )));
+    /// Locks the folder, and checks the parts that an earlier launch of the same job left.
+    pub fn claim(
+        path: &Path,
+        identity: Identity,
+        existing: Existing,
+        token: u64,
+        durability: Durability,
+    ) -> Result<Claim> {
+        let mut folder = Self::lock(path, identity, token, durability)?;
+        let has_manifest = path.join(MANIFEST).try_exists().map_err(|cause| Error::io("read", path, &cause))?;
+        let result = has_manifest.then(|| Manifest::read(path)).transpose()?;
+        let mut unfinished = Journal::read(path)?;
+        if let Some(result) = result {
+            let was_cut_short = unfinished.take_if(|(header, _)| result.id == Some(Checksum(header.id))).is_some()
+                || result.files(path).is_staged();
+            if was_cut_short {
+                Commit::new(path, token, &result, durability).complete()?;
+            }
+            let is_same_job = result.job.is_some() && result.job == folder.header.identity.fingerprint();
+            if is_same_job && (was_cut_short || existing == Existing::Reuse) && result.verify(path).is_ok() {
+                folder.sync_parts(&result.files(path), &result.parts)?;
+                folder.unlock_and_sync()?;
+                return Ok(Claim::Done(Box::new(result)));
+            }
+            if existing == Existing::Refuse {
+                return Err(holds_a_result(path));
+            }
+            foreign::check_folder(&result.files(path), &result.parts)?;
+            folder.old = Some(result);
         }
-        fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
+        folder.examine_unfinished(unfinished, existing)?;
+        Ok(Claim::Open(Box::new(folder)))
+    }
+
+    /// Creates and locks the folder, and shuts out the ranks of earlier launches.
+    fn lock(path: &Path, identity: Identity, token: u64, durability: Durability) -> Result<Self> {
+        if path.exists() && !path.is_dir() {
+            let path = path.display();
+            return Err(Error::data(format!("{path} is a file, and -o takes a folder. Choose another name")));
+        }
+        let is_missing = |path: &&Path| !path.as_os_str().is_empty() && matches!(path.try_exists(), Ok(false));
         let mut folder = Self {
             path: path.to_owned(),
             token,
-            created,
+            durability,
+            created: path.ancestors().take_while(is_missing).map(Path::to_owned).collect(),
             lock: None,
-            journal: None,
+            header: Header { id: token, identity },
+            old: None,
             parts: Vec::new(),
-            stale: Vec::new(),
-            identity: identity.clone(),
-            set_aside: false,
+            journal: None,
+            is_writing: false,
         };
+        fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))?;
         folder.lock = Some(Lock::take(path)?);
-        (folder.parts, folder.stale) = folder.examine(identity, overwrite)?;
-        folder.remove_temporaries();
-        fs::create_dir(drafts_folder(path, token)).map_err(|cause| Error::io("write in", path, &cause))?;
+        for name in foreign::names(path)?.iter().filter(|name| layout::is_drafts_folder(name)) {
+            remove_drafts(&path.join(name));
+        }
+        fs::create_dir(drafts_folder(path, token)).map_err(|cause| folder.failure(&cause))?;
         Ok(folder)
     }
 
-    /// Fails if there is a result at `path`.
-    pub fn refuse_result(path: &Path) -> Result<()> {
-        Manifest::read(path).map_or(Ok(()), |_| Err(holds_a_result(path)))
+    /// Takes over the sound parts of an unfinished job if it is this job, and else checks that it may be dropped.
+    fn examine_unfinished(&mut self, unfinished: Option<(Header, Vec<Written>)>, existing: Existing) -> Result<()> {
+        let shown = self.path.display();
+        let Some((earlier, written)) = unfinished else {
+            let files = StoredFiles::new(&self.path, None, self.header.identity.options());
+            let other = if self.old.is_none() { foreign::check_folder(&files, &[])? } else { None };
+            return other.filter(|_| existing == Existing::Refuse).map_or(Ok(()), |name| {
+                Err(Error::data(format!(
+                    "{shown} holds {name:?}, which tallygram did not write. Choose an empty folder, or pass --overwrite to write beside it"
+                )))
+            });
+        };
+        let difference = self.header.identity.difference(&earlier.identity);
+        let has_value = !written.is_empty() && earlier.identity.can_be_resumed();
+        if let Some(difference) = difference.as_ref().filter(|_| has_value && existing == Existing::Refuse) {
+            return Err(Error::data(format!(
+                "{shown} holds an unfinished job that this one cannot resume: {difference}. Pass --overwrite to start again, or choose another folder"
+            )));
+        }
+        let staging = staging_folder(&self.path, earlier.id);
+        fs::create_dir_all(&staging).map_err(|cause| self.failure(&cause))?;
+        let files = StoredFiles::new(&self.path, Some(earlier.id), earlier.identity.options());
+        if self.old.is_none() {
+            // The job may have been stopped while it moved its parts into place.
+            let parts = Vec::from_iter(written.iter().map(|written| written.part.clone()));
+            foreign::check_folder(&files, &parts)?;
+            self.move_parts(&parts, &staging)?;
+        }
+        if difference.is_none() {
+            let is_sound = |part: &Part| {
+                part.files()
+                    .all(|file| staging.join(&file.name).exists() && files.is_intact(part, file).unwrap_or(false))
+            };
+            let sound = in_parallel(&written, |written| Ok(is_sound(&written.part).then(|| written.clone())))?;
+            let kept: BTreeMap<_, _> =
+                sound.into_iter().flatten().map(|written| (written.partition, written)).collect();
+            self.sync_parts(&files, kept.values().map(|written| &written.part))?;
+            (self.header.id, self.parts) = (earlier.id, kept.into_values().collect());
+        }
+        Ok(())
     }
 
-    /// The result at `path`, if this very job made it and it is still as it was written.
-    pub fn reusable(path: &Path, identity: &Identity) -> Option<Manifest> {
-        let manifest = Manifest::read(path)
-            .ok()
-            .filter(|manifest| manifest.job.is_some() && manifest.job == identity.fingerprint())?;
-        manifest.verify(path).ok().map(|()| manifest)
+    /// Moves those of the parts' files that are in the result folder to the folder `to`.
+    fn move_parts(&self, parts: &[Part], to: &Path) -> Result<()> {
+        for file in parts.iter().flat_map(Part::files).rev() {
+            if_present(fs::rename(self.path.join(&file.name), to.join(&file.name)))
+                .map_err(|cause| self.failure(&cause))?;
+        }
+        Ok(())
+    }
+
+    /// Syncs parts from an earlier launch, which may have had `--no-sync`.
+    fn sync_parts<'a>(&self, files: &StoredFiles, parts: impl IntoIterator<Item = &'a Part>) -> Result<()> {
+        let sync = |name: &str| self.durability.sync_part(&*files.open(name)?);
+        let mut all = parts.into_iter().flat_map(Part::files);
+        all.try_for_each(|file| sync(&file.name)).map_err(|cause| self.failure(&cause))
+    }
+
+    /// Fails if there is a finished result at `path`.
+    pub fn refuse_result(path: &Path) -> Result<()> {
+        if path.join(JOURNAL).exists() || Manifest::read(path).is_err() { Ok(()) } else { Err(holds_a_result(path)) }
     }
 
     /// Removes our own files from a result folder, and then the folder if that empties it.
     pub fn remove_result(path: &Path) -> Result<()> {
         let no_job = Identity::new(&serde_json::Value::Null, 0, &[]);
-        let mut folder = Self::claim(path, &no_job, true, 0)?;
-        folder.created = true;
+        let Claim::Open(mut folder) = Self::claim(path, no_job, Existing::Replace, 0, Durability::Unsynced)? else {
+            unreachable!("no result is from a job with no options")
+        };
+        folder.created = vec![path.to_owned()];
+        let parts = folder.old.take().map_or(Vec::new(), |result| result.parts);
+        // The journal lists the parts, so that they are still known to be ours after a crash.
+        let listed = |part: &Part| Written {
+            partition: Partition(0),
+            part: part.clone(),
+            orders: Vec::new(),
+            totals: Totals::default(),
+        };
+        folder.parts = parts.iter().map(listed).collect();
         folder.begin()?;
-        folder.clear_the_way().map_err(|cause| folder.failure(&cause))
+        if_present(fs::remove_file(path.join(MANIFEST))).map_err(|cause| folder.failure(&cause))?;
+        folder.move_parts(&parts, &folder.staging())?;
+        folder.discard_parts();
+        Ok(())
     }
 
-    /// The parts to keep and the parts to remove, if the job may write here.
-    fn examine(&self, identity: &Identity, overwrite: bool) -> Result<(Vec<Written>, Vec<Written>)> {
-        let shown = self.path.display();
-        let result = Manifest::read(&self.path).ok();
-        let (earlier, mut parts) =
-            Journal::read(&self.path).map_or((None, Vec::new()), |(job, parts)| (Some(job), parts));
-        let difference = earlier.as_ref().and_then(|earlier| identity.difference(earlier));
-        if result.is_some() && !overwrite {
-            return Err(holds_a_result(&self.path));
-        }
-        if let Some(difference) = difference.as_ref().filter(|_| !overwrite && !parts.is_empty()) {
-            return Err(Error::data(format!(
-                "{shown} holds an unfinished job that this one cannot resume: {difference}. Pass --overwrite to start afresh, or choose another folder"
-            )));
-        }
-        let finished = result.iter().flat_map(|result| &result.parts);
-        parts.extend(finished.map(|part| Written::stale(part.clone())));
-        let mut ours: BTreeSet<OsString> =
-            parts.iter().flat_map(|written| written.part.files()).map(|file| file.name.clone().into()).collect();
-        ours.extend(
-            [Some(LOCK), earlier.as_ref().map(|_| JOURNAL), result.as_ref().map(|_| MANIFEST)]
-                .into_iter()
-                .flatten()
-                .map(OsString::from),
-        );
-        self.refuse_others(&ours, overwrite, earlier.is_some())?;
-        for folder in parts.iter().map(|written| self.path.join(&written.part.file.name)).filter(|path| path.is_dir()) {
-            let unreadable = |cause| Error::io("read", &folder, &cause);
-            let mut names = fs::read_dir(&folder).map_err(unreadable)?.flatten().map(|entry| entry.file_name());
-            if let Some(name) = names.find(|name| numbered::number_of(name).is_none()) {
-                return Err(Error::data(format!(
-                    "{} holds {name:?}, which tallygram did not write. Move it, or choose another folder",
-                    folder.display()
-                )));
-            }
-        }
-        if result.is_some() || difference.is_some() {
-            return Ok((Vec::new(), parts));
-        }
-        let sound =
-            in_parallel(&parts, |written| Ok(written.part.files().all(|file| file.verify(&self.path).is_ok())))?;
-        let (mut kept, mut stale) = (BTreeMap::new(), Vec::new());
-        for (written, sound) in parts.into_iter().zip(sound) {
-            if sound && written.partition.0 < identity.parts() {
-                kept.insert(written.partition, written);
-            } else {
-                stale.push(written);
-            }
-        }
-        stale.retain(|written| {
-            kept.get(&written.partition).is_none_or(|kept| kept.part.file.name != written.part.file.name)
-        });
-        Ok((kept.into_values().collect(), stale))
-    }
-
-    /// Files of others stop a job that was not asked to write beside them, and any job that might
-    /// write over them.
-    fn refuse_others(&self, ours: &BTreeSet<OsString>, overwrite: bool, resuming: bool) -> Result<()> {
-        let mut names = self.names().map_err(|cause| Error::io("read", &self.path, &cause))?;
-        names.retain(|name| !ours.contains(name) && !is_temporary(name));
-        names.sort();
-        let shown = self.path.display();
-        let in_the_way = |name: &&OsString| {
-            *name == MANIFEST || *name == JOURNAL || name.to_string_lossy().trim_start_matches('_').starts_with("part-")
-        };
-        if let Some(name) = names.iter().find(in_the_way) {
-            return Err(Error::data(format!(
-                "{shown} holds {name:?}, which is not from tallygram or is from a damaged result, and which a new result would write over or be mixed with. Move it, or choose another folder"
-            )));
-        }
-        match names.first().filter(|_| !overwrite && !resuming) {
-            Some(name) => Err(Error::data(format!(
-                "{shown} holds {name:?}, which tallygram did not write. Choose an empty folder, or pass --overwrite to write beside it"
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    /// Starts the journal. A result that is to be replaced is only set aside, where the disk has room to
-    /// spare, so that it can come back if the job fails before it has a part.
+    /// Removes what other unfinished jobs have left, and starts the journal.
     pub fn begin(&mut self) -> Result<()> {
-        let mut begin = || {
-            self.start_journal()?;
-            match fs::rename(self.path.join(MANIFEST), self.temporary(0, OLD_MANIFEST)) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
-                renamed => self.set_aside = renamed.is_ok() && self.room() / 3 > self.stale_bytes(),
+        self.check_lock()?;
+        let staging = self.staging();
+        for name in foreign::names(&self.path)?.iter().filter(|name| layout::is_staging_folder(name)) {
+            if Some(&**name) != staging.file_name() {
+                remove_garbage(&self.path.join(name));
             }
-            if self.set_aside { Ok(()) } else { self.clear_the_way() }
-        };
-        begin().map_err(|cause| self.failure(&cause))
-    }
-
-    fn start_journal(&mut self) -> io::Result<()> {
-        let stale = self.stale.iter().map(|written| Written::stale(written.part.clone()));
-        let listed = Vec::from_iter(self.parts.iter().cloned().chain(stale));
-        self.journal = Some(Journal::create(&self.path, &self.temporary(0, JOURNAL), &self.identity, &listed)?);
+        }
+        fs::create_dir_all(&staging).map_err(|cause| self.failure(&cause))?;
+        let mut unsound = foreign::names(&staging)?;
+        for file in self.parts.iter().flat_map(|written| written.part.files()) {
+            unsound.remove(OsStr::new(&file.name));
+        }
+        unsound.iter().for_each(|name| remove_garbage(&staging.join(name)));
+        self.is_writing = true;
+        let temporary = drafts_folder(&self.path, self.token).join(JOURNAL);
+        let journal = Journal::create(&self.path, &temporary, &self.header, &self.parts);
+        self.journal = Some(journal.map_err(|cause| self.failure(&cause))?);
         Ok(())
     }
 
-    fn clear_the_way(&mut self) -> io::Result<()> {
-        self.set_aside = false;
-        if !self.stale.is_empty() {
-            self.stale.iter().try_for_each(|written| self.remove_part(&written.part))?;
-            self.stale.clear();
-            self.start_journal()?;
+    /// Takes a part that `rank` has written into the staging folder, once this host can read all of it.
+    pub fn accept(&mut self, rank: usize, written: &Written) -> Result<()> {
+        let staging = self.staging();
+        let mut accept = || {
+            for file in written.part.files() {
+                let draft = draft_path(&self.path, self.token, rank, &file.name);
+                let found = File::open(&draft)?.metadata()?;
+                if found.is_file() && found.len() != file.bytes {
+                    let (name, written, found) = (&file.name, file.bytes, found.len());
+                    return Err(io::Error::other(format!(
+                        "rank {rank} wrote {written} bytes to {name}, but rank 0 finds {found}. Check the file system"
+                    )));
+                }
+                fs::rename(draft, staging.join(&file.name))?;
+            }
+            self.journal.as_mut().expect("the job has begun").add(written)
+        };
+        accept().map_err(|cause| self.failure(&cause))?;
+        self.parts.push(written.clone());
+        Ok(())
+    }
+
+    /// Commits the result, whose parts have all been accepted. `manifest` must have the folder's [id](Self::id).
+    pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
+        self.check_lock()?;
+        // The user may have saved a file here while the job ran.
+        let old_parts = self.old.as_ref().map_or(&[][..], |old| &old.parts);
+        foreign::check_folder(&self.old.as_ref().unwrap_or(manifest).files(&self.path), old_parts)?;
+        let path = self.path.clone();
+        let commit = Commit::new(&path, self.token, manifest, self.durability);
+        let journal = self.journal.take().expect("the job has begun");
+        let prepared = journal.close(self.durability).and_then(|()| commit.prepare(self.old.as_ref()));
+        prepared.map_err(|cause| self.failure(&cause))?;
+        // From here on the staging folder may be part of the result, even if a step reports an error.
+        self.is_writing = false;
+        commit.switch(self.old.take().is_some()).map_err(|cause| self.failure(&cause))?;
+        commit.complete()?;
+        self.unlock_and_sync()
+    }
+
+    /// Ends a job that has succeeded: syncs the folder, and the folders that hold its name.
+    fn unlock_and_sync(&mut self) -> Result<()> {
+        self.unlock();
+        self.durability.sync_names(&self.path).map_err(|cause| self.failure(&cause))?;
+        // An earlier launch may have created the folder, so its parent is always synced.
+        for folder in self.created.iter().skip(1).chain([&self.path]) {
+            match self.durability.sync_names(&folder.join("..")) {
+                Err(cause) if cause.kind() != io::ErrorKind::PermissionDenied => return Err(self.failure(&cause)),
+                _ => {}
+            }
         }
         Ok(())
+    }
+
+    fn unlock(&mut self) {
+        if let Some(_lock) = self.lock.take() {
+            remove_drafts(&drafts_folder(&self.path, self.token));
+        }
+    }
+
+    /// Fails if another job has taken the folder over, because this one seemed dead.
+    pub fn check_lock(&self) -> Result<()> {
+        if !self.lock.as_ref().is_some_and(Lock::is_lost) {
+            return Ok(());
+        }
+        let message = format!(
+            "{} has been removed, or another job has taken it over. Give each job a folder of its own",
+            self.path.display()
+        );
+        Err(Error::new(ErrorKind::Host, message))
+    }
+
+    /// Makes sure that no later launch resumes from the parts so far.
+    pub fn discard_parts(&mut self) {
+        self.parts.clear();
     }
 
     fn failure(&self, cause: &io::Error) -> Error {
-        Error::io("write in", &self.path, cause)
+        self.check_lock().err().unwrap_or_else(|| Error::io("write in", &self.path, cause))
     }
 
-    fn stale_bytes(&self) -> u64 {
-        self.stale.iter().map(|written| written.part.file.bytes).sum()
+    fn staging(&self) -> PathBuf {
+        staging_folder(&self.path, self.header.id)
+    }
+
+    /// The id of the new result.
+    pub fn id(&self) -> Checksum {
+        Checksum(self.header.id)
+    }
+
+    /// The result that the new one will replace.
+    pub fn old_result(&self) -> Option<&Manifest> {
+        self.old.as_ref()
     }
 
     /// The bytes that new parts may take.
     pub fn room(&self) -> u64 {
-        free_space(&self.path).map_or(u64::MAX / 2, |free| free + self.stale_bytes())
+        free_space(&self.path).unwrap_or(u64::MAX / 2)
     }
 
     /// The folder's path.
@@ -222,98 +339,36 @@ impl Folder {
     pub fn parts(&self) -> &[Written] {
         &self.parts
     }
-
-    fn temporary(&self, rank: usize, name: &str) -> PathBuf {
-        draft_path(&self.path, self.token, rank, name)
-    }
-
-    /// Takes a part that `rank` has written into the result.
-    pub fn commit(&mut self, rank: usize, written: &Written) -> Result<()> {
-        self.clear_the_way().map_err(|cause| self.failure(&cause))?;
-        let journal = self.journal.as_mut().expect("the folder is claimed");
-        let committed = journal.add(written).and_then(|()| {
-            self.parts.push(written.clone());
-            written
-                .part
-                .files()
-                .try_for_each(|file| fs::rename(self.temporary(rank, &file.name), self.path.join(&file.name)))
-        });
-        committed.map_err(|cause| self.failure(&cause))
-    }
-
-    /// Writes the manifest, which makes the result complete.
-    pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
-        let temporary = self.temporary(0, MANIFEST);
-        let written =
-            fs::write(&temporary, manifest.to_json()).and_then(|()| fs::rename(&temporary, self.path.join(MANIFEST)));
-        written.map_err(|cause| self.failure(&cause))?;
-        self.journal = None;
-        let _ = remove(&self.path.join(JOURNAL));
-        Ok(())
-    }
-
-    fn names(&self) -> io::Result<Vec<OsString>> {
-        fs::read_dir(&self.path)?.map(|entry| Ok(entry?.file_name())).collect()
-    }
-
-    fn remove_temporaries(&self) {
-        for name in self.names().unwrap_or_default().iter().filter(|name| is_temporary(name)) {
-            // Under another name, the folder takes no new drafts from a rank that is still running.
-            let (path, closed) = (self.path.join(name), self.path.join(name).with_extension("closed"));
-            remove_temporary(if fs::rename(&path, &closed).is_ok() { &closed } else { &path });
-        }
-    }
-
-    fn remove_part(&self, part: &Part) -> io::Result<()> {
-        for path in part.files().map(|file| self.path.join(&file.name)) {
-            if path.is_dir() {
-                numbered::files_in(&path)?.iter().try_for_each(|file| remove(file))?;
-                fs::remove_dir(path)?;
-            } else {
-                remove(&path)?;
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        if self.set_aside && fs::rename(self.temporary(0, OLD_MANIFEST), self.path.join(MANIFEST)).is_ok() {
-            log::info!("{} still holds the earlier result", self.path.display());
-            self.stale.clear();
+        if self.is_writing && self.check_lock().is_ok() {
+            let path = self.path.display();
+            if self.old.is_some() {
+                log::info!("{path} still holds the earlier result");
+            }
+            if self.header.identity.can_be_resumed() && !self.parts.is_empty() {
+                log::info!(
+                    "{} finished part(s) stay in {path}, and the same command resumes from them",
+                    self.parts.len()
+                );
+            } else {
+                self.journal = None;
+                remove_garbage(&self.staging());
+                remove_garbage(&self.path.join(JOURNAL));
+            }
         }
-        if self.lock.is_some() {
-            self.remove_temporaries();
-        }
-        let unfinished = self.journal.take().is_some();
-        if unfinished && self.identity.can_be_resumed() && !self.parts.is_empty() {
-            log::info!(
-                "{} finished part(s) stay in {}, and the same command goes on from them",
-                self.parts.len(),
-                self.path.display()
-            );
-        } else if unfinished
-            && self.stale.is_empty()
-            && self.parts.iter().all(|written| self.remove_part(&written.part).is_ok())
-        {
-            let _ = remove(&self.path.join(JOURNAL));
-        }
-        self.lock = None;
-        if self.created {
-            // This fails, as it should, unless the folder is empty.
-            let _ = fs::remove_dir(&self.path);
-        }
+        self.unlock();
+        // This fails, as it should, unless the folder is empty.
+        let _ = self.created.iter().try_for_each(fs::remove_dir);
     }
 }
 
-fn is_temporary(name: &OsString) -> bool {
-    let token = name.to_str().and_then(|name| name.trim_end_matches(".closed").strip_prefix(TEMPORARY));
-    token.is_some_and(|token| token.len() == 16 && u64::from_str_radix(token, 16).is_ok())
-}
-
-fn remove(file: &Path) -> io::Result<()> {
-    fs::remove_file(file).or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+fn remove_drafts(path: &Path) {
+    // Under another name, the folder takes no new drafts from a rank that is still running.
+    let closed = path.with_extension(layout::CLOSED);
+    remove_garbage(if fs::rename(path, &closed).is_ok() { &closed } else { path });
 }
 
 fn holds_a_result(path: &Path) -> Error {

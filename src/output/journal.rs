@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checksum, FORMAT_VERSION, OrderStats, Part};
-use crate::base::Totals;
+use super::disk::if_present;
+use super::foreign::not_ours;
+use super::layout::{JOURNAL, is_part_name};
+use super::{Checksum, Durability, FORMAT_VERSION, OrderStats, Part};
+use crate::base::{Error, Result, Totals};
 use crate::input::InputFile;
 use crate::sorted::Partition;
-
-pub(super) const JOURNAL: &str = "_unfinished.jsonl";
 
 /// All that decides the bytes of a job's parts. Parts of jobs that differ in this are never mixed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,8 +51,8 @@ impl Identity {
         self.input.map(|_| Checksum::of(&serde_json::to_vec(self).expect("it is plain data")))
     }
 
-    pub(super) fn parts(&self) -> usize {
-        self.parts
+    pub(super) fn options(&self) -> &serde_json::Value {
+        &self.options
     }
 
     pub(super) fn can_be_resumed(&self) -> bool {
@@ -94,20 +95,23 @@ pub struct Written {
     pub totals: Totals,
 }
 
-impl Written {
-    /// A part that is ours to remove, and belongs to no partition of this job.
-    pub(super) fn stale(part: Part) -> Self {
-        Self { partition: Partition(usize::MAX), part, orders: Vec::new(), totals: Totals::default() }
-    }
+/// The first line of a journal.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    /// The id of the result that the job is writing.
+    #[serde(default)]
+    pub id: u64,
+    #[serde(flatten)]
+    pub identity: Identity,
 }
 
 pub(super) struct Journal(File);
 
 impl Journal {
     /// Replaces the journal in one step, by way of `temporary`.
-    pub fn create(folder: &Path, temporary: &Path, identity: &Identity, parts: &[Written]) -> io::Result<Self> {
+    pub fn create(folder: &Path, temporary: &Path, header: &Header, parts: &[Written]) -> io::Result<Self> {
         let mut journal = Self(File::create(temporary)?);
-        journal.add(identity)?;
+        journal.add(header)?;
         parts.iter().try_for_each(|part| journal.add(part))?;
         std::fs::rename(temporary, folder.join(JOURNAL))?;
         Ok(journal)
@@ -119,12 +123,21 @@ impl Journal {
         self.0.write_all(&line)
     }
 
-    /// The job in `folder`, and the parts that it says it finished. A crash may have cut a line.
-    pub fn read(folder: &Path) -> Option<(Identity, Vec<Written>)> {
-        let bytes = std::fs::read(folder.join(JOURNAL)).ok()?;
+    pub fn close(self, durability: Durability) -> io::Result<()> {
+        durability.close(self.0)
+    }
+
+    /// The unfinished job in `folder`, and the parts that it says it finished.
+    ///
+    /// A journal is synced only for the commit. So a crash may have cut a line, or left the file blank. That
+    /// loses work and nothing else, because a resume checks each part against its checksum.
+    pub fn read(folder: &Path) -> Result<Option<(Header, Vec<Written>)>> {
+        let path = folder.join(JOURNAL);
+        let bytes = if_present(std::fs::read(&path)).map_err(|cause| Error::io("read", &path, &cause))?;
+        let Some(bytes) = bytes.filter(|bytes| bytes.first().is_some_and(|&byte| byte != 0)) else { return Ok(None) };
         let mut lines = bytes.split(|&byte| byte == b'\n');
-        let identity = serde_json::from_slice(lines.next()?).ok()?;
+        let header = lines.next().and_then(|line| serde_json::from_slice(line).ok()).ok_or_else(|| not_ours(&path))?;
         let parts = lines.filter_map(|line| serde_json::from_slice::<Written>(line).ok());
-        Some((identity, parts.filter(|written| written.part.files().all(|file| file.has_our_name())).collect()))
+        Ok(Some((header, parts.filter(|written| written.part.files().all(|file| is_part_name(&file.name))).collect())))
     }
 }

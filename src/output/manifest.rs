@@ -3,18 +3,16 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-
-use super::journal::JOURNAL;
-use super::{Checksum, FileSum};
-use crate::base::{Error, Result, Totals, in_parallel};
-use crate::sorted::Partition;
 use serde_json::Value;
 
-/// The manifest's file name.
-pub const MANIFEST: &str = "_manifest.json";
+use super::layout::{JOURNAL, MANIFEST, is_part_name};
+use super::stored::StoredFiles;
+use super::{Checksum, FileSum, Snapshot};
+use crate::base::{Error, Result, Totals, refuse_url};
+use crate::sorted::Partition;
 
 /// The version of the result folder and of every format in it.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// What a result holds, and how it was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +21,8 @@ pub struct Manifest {
     pub format_version: u32,
     /// The version of the program that wrote the result.
     pub tallygram: String,
+    /// A random number that tells this result from all others. Format version 1 has none.
+    pub id: Option<Checksum>,
     /// The job's options: all that bears on the bytes of the parts.
     pub options: Value,
     /// Stands for the options and the input files, unless some were streams.
@@ -83,7 +83,7 @@ pub struct Part {
 
 impl Part {
     /// The part's indexes, and then the part.
-    pub fn files(&self) -> impl Iterator<Item = &FileSum> {
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = &FileSum> {
         self.indexes.iter().chain([&self.file])
     }
 }
@@ -135,6 +135,7 @@ fn seal(manifest: &Value) -> String {
 impl Manifest {
     /// Reads the manifest of the result in `folder`.
     pub fn read(folder: &Path) -> Result<Self> {
+        refuse_url(folder)?;
         let (path, shown) = (folder.join(MANIFEST), folder.display());
         let bytes = std::fs::read(&path).map_err(|cause| {
             Error::data(if folder.join(JOURNAL).exists() {
@@ -147,23 +148,29 @@ impl Manifest {
                 Error::io("read", if folder.exists() { &path } else { folder }, &cause).to_string()
             })
         })?;
+        Self::parse(&bytes, &path)
+    }
+
+    /// Parses and checks the bytes of the file at `path`.
+    pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::data(format!(
                 "{} is damaged ({cause}). Restore it, or count again into an empty folder",
                 path.display()
             ))
         };
-        let json: Value = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
+        let json: Value = serde_json::from_slice(bytes).map_err(|cause| damaged(&cause))?;
         if let Some(version) = json["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
             return Err(Error::data(format!(
-                "{shown} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one"
+                "{} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one",
+                path.display()
             )));
         }
         let is_sealed = json["checksum"] == seal(&json);
         let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause))?;
         if !is_sealed
             || manifest.parts.is_empty()
-            || !manifest.parts.iter().flat_map(Part::files).all(FileSum::has_our_name)
+            || !manifest.parts.iter().flat_map(Part::files).all(|file| is_part_name(&file.name))
         {
             return Err(damaged(&"it does not match its checksum"));
         }
@@ -185,7 +192,11 @@ impl Manifest {
     /// Reads every file of the result in `folder`, on all cores, and fails unless each is as it
     /// was written.
     pub fn verify(&self, folder: &Path) -> Result<()> {
-        in_parallel(&self.parts, |part| part.files().try_for_each(|file| file.verify(folder))).map(drop)
+        Snapshot::of(self.clone(), folder).verify()
+    }
+
+    pub(super) fn files(&self, folder: &Path) -> StoredFiles {
+        StoredFiles::new(folder, self.id.map(|id| id.0), &self.options)
     }
 
     /// The size of all parts.

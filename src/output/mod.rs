@@ -1,27 +1,26 @@
-//! The result folder: its lock, parts that appear whole or not at all, the manifest, and resume.
+//! The result folder: its lock, its parts, the commit, the manifest, and resume.
+//!
+//! `commit.rs` explains why a folder always holds a whole result, or none.
 
 mod checksum;
-mod drain;
+mod commit;
+mod disk;
 mod files;
 mod folder;
+mod foreign;
 mod journal;
+mod layout;
 mod lock;
 mod manifest;
 pub(crate) mod numbered;
-mod reserve;
 mod snapshot;
+mod stored;
 
 pub use checksum::{Checksum, FileSum};
+pub use disk::{Durability, free_space};
 pub use files::{PartFile, PartFolder, Target};
-pub use folder::{Folder, is_result_folder};
+pub use folder::{Claim, Existing, Folder, is_result_folder};
 pub use journal::{Identity, Written};
-pub use manifest::{FORMAT_VERSION, MANIFEST, Manifest, OrderStats, Part, RankReport, part_name};
+pub use layout::MANIFEST;
+pub use manifest::{FORMAT_VERSION, Manifest, OrderStats, Part, RankReport, part_name};
 pub use snapshot::Snapshot;
-
-use std::path::Path;
-
-/// The bytes that can still be written in `folder`, if the system says.
-pub fn free_space(folder: &Path) -> Option<u64> {
-    let stats = rustix::fs::statvfs(folder).ok().filter(|stats| stats.f_blocks > 0)?;
-    Some(stats.f_bavail.saturating_mul(stats.f_frsize))
-}

@@ -1,34 +1,66 @@
-//! A reader's view of a result folder.
+//! A reader's view of a result folder, which a job may overwrite at any time.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustix::process::{Resource, getrlimit};
+
+use super::stored::StoredFiles;
 use super::{FileSum, Manifest};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, in_parallel};
 
 /// The result that a folder held when it was opened. All reading of a result's files goes through it.
+///
+/// It keeps the files open, so it goes on reading the old result when a job replaces that. Where this is
+/// not possible (too many files, or NFS), reading fails with an error that says what has happened.
 pub struct Snapshot {
-    folder: PathBuf,
     manifest: Manifest,
+    files: StoredFiles,
 }
 
 impl Snapshot {
     /// Opens the result in `folder`, and checks that its parts are there and have their sizes.
     pub fn open(folder: &Path) -> Result<Self> {
-        let snapshot = Self { folder: folder.to_owned(), manifest: Manifest::read(folder)? };
-        for part in &snapshot.manifest.parts {
-            let found = snapshot.file(&part.file)?.metadata()?;
-            if found.is_file() && found.len() != part.file.bytes {
-                return Err(snapshot.damaged(&part.file));
+        loop {
+            let mut snapshot = Self::of(Manifest::read(folder)?, folder);
+            let opened = snapshot.open_files();
+            // A commit replaces the manifest before it touches any part. So if the manifest is still the
+            // same, the files that were opened are its own.
+            if !snapshot.was_replaced() {
+                if snapshot.files.is_staged() {
+                    log::warn!(
+                        "the job that wrote {} has not yet moved all parts into place. If it was stopped, run it again before other programs read the parts",
+                        folder.display()
+                    );
+                }
+                return opened.map(|()| snapshot);
             }
         }
-        Ok(snapshot)
+    }
+
+    pub(super) fn of(manifest: Manifest, folder: &Path) -> Self {
+        Self { files: manifest.files(folder), manifest }
+    }
+
+    fn open_files(&mut self) -> Result<()> {
+        let file_limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        for part in &self.manifest.parts {
+            let found = self.files.keep_open(&part.file.name, file_limit).and_then(|file| file.metadata());
+            let found = found.map_err(|cause| self.unreadable(&part.file.name, &cause))?;
+            if found.is_file() && found.len() != part.file.bytes {
+                return Err(self.damaged(&part.file));
+            }
+            // A missing index is reported if it is needed.
+            part.indexes.iter().for_each(|index| drop(self.files.keep_open(&index.name, file_limit)));
+        }
+        Ok(())
     }
 
     /// The folder.
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.files.folder()
     }
 
     /// The manifest.
@@ -38,30 +70,57 @@ impl Snapshot {
 
     /// Where a file of the result is.
     pub fn path(&self, file: &FileSum) -> PathBuf {
-        self.folder.join(&file.name)
+        self.files.path(&file.name)
     }
 
     /// A file of the result. Threads share it, so it must be read by offset.
     pub fn file(&self, file: &FileSum) -> Result<Arc<File>> {
-        open(&self.path(file))
+        self.open_file(&file.name)
     }
 
     /// The file `name` in a part that is a folder.
     pub fn file_in(&self, part: &FileSum, name: &str) -> Result<Arc<File>> {
-        open(&self.path(part).join(name))
+        self.open_file(&format!("{}/{name}", part.name))
     }
 
-    /// The error for a file that could not be read, or is not as it was written.
-    pub fn damaged(&self, file: &FileSum) -> Error {
-        file.damaged(&self.folder)
+    fn open_file(&self, name: &str) -> Result<Arc<File>> {
+        self.files.open(name).map_err(|cause| self.unreadable(name, &cause))
     }
 
     /// Reads every file, on all cores, and fails unless each is as it was written.
     pub fn verify(&self) -> Result<()> {
-        self.manifest.verify(&self.folder)
+        let verified = in_parallel(&self.manifest.parts, |part| {
+            part.files().try_for_each(|file| match self.files.is_intact(part, file) {
+                Ok(true) => Ok(()),
+                Ok(false) => Err(self.damaged(file)),
+                Err(cause) => Err(self.unreadable(&file.name, &cause)),
+            })
+        });
+        verified.map(drop)
     }
-}
 
-fn open(path: &Path) -> Result<Arc<File>> {
-    File::open(path).map(Arc::new).map_err(|cause| Error::data(Error::io("read", path, &cause)))
+    /// The error for a file that is not as it was written.
+    pub fn damaged(&self, file: &FileSum) -> Error {
+        let path = self.path(file);
+        self.unless_replaced(format!(
+            "{} is damaged: it is not as it was written. Restore it, or count again",
+            path.display()
+        ))
+    }
+
+    fn unreadable(&self, name: &str, cause: &io::Error) -> Error {
+        self.unless_replaced(Error::io("read", &self.files.path(name), cause))
+    }
+
+    fn unless_replaced(&self, message: impl std::fmt::Display) -> Error {
+        if self.was_replaced() {
+            let folder = self.folder().display();
+            return Error::data(format!("a job replaced the result in {folder} while it was read. Run this again"));
+        }
+        Error::data(message)
+    }
+
+    fn was_replaced(&self) -> bool {
+        Manifest::read(self.folder()).is_ok_and(|now| (now.id, &now.parts) != (self.manifest.id, &self.manifest.parts))
+    }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use crate::base::ByteSize;
-use crate::engine::{Destination, Existing, Resources};
+use crate::engine::{Destination, Durability, Existing, Resources};
 use crate::sorted::MAX_PARTITIONS;
 
 /// `--quiet` and `--verbose`.
@@ -22,19 +22,27 @@ pub struct MessageFlags {
     pub verbose: bool,
 }
 
-/// `--parts` and `--overwrite`.
+/// `--parts`, `--overwrite` and `--no-sync`.
 #[derive(Args)]
 #[command(next_help_heading = "Output", about = None, long_about = None)]
 pub struct FolderFlags {
     /// How many parts to write [default: from 1 to 256, by the size of the input]
     #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
     parts: Option<usize>,
-    /// Replace the result in DIR. Files of others stay
+    /// Replace the result in DIR, once the new one is complete. Other files there are kept
     #[arg(long)]
     overwrite: bool,
+    /// Do not wait until the result is on the disk. A power cut may then lose it, and one that it replaced
+    #[arg(long)]
+    no_sync: bool,
 }
 
 impl FolderFlags {
+    /// Whether the job waits for the disk.
+    pub fn durability(&self) -> Durability {
+        if self.no_sync { Durability::Unsynced } else { Durability::Synced }
+    }
+
     /// That folder, or standard output for none or `-`.
     pub fn destination(&self, folder: Option<PathBuf>) -> Destination {
         let existing = if self.overwrite { Existing::Replace } else { Existing::Refuse };

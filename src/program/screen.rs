@@ -7,7 +7,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use log::{Level, LevelFilter};
 
 use super::MessageFlags;
-use crate::base::{ByteSize, Totals, grouped};
+use crate::base::{ByteSize, Totals, grouped, printable};
 use crate::engine::{Destination, Phase, Progress, World};
 use crate::output::Manifest;
 
@@ -49,14 +49,20 @@ impl Screen {
         env_logger::Builder::new()
             .filter_level(level)
             .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
-            .format(move |out, record| match record.level() {
-                Level::Warn => writeln!(out, "warning: {}", record.args()),
-                Level::Debug => writeln!(out, "[{:8.3}] {}", started.elapsed().as_secs_f64(), record.args()),
-                _ => writeln!(out, "{}", record.args()),
+            .format(move |out, record| {
+                let message = record.args().to_string();
+                let message = printable(&message);
+                match record.level() {
+                    Level::Warn => writeln!(out, "warning: {message}"),
+                    Level::Debug => writeln!(out, "[{:8.3}] {message}", started.elapsed().as_secs_f64()),
+                    _ => writeln!(out, "{message}"),
+                }
             })
             .init();
         // A panic becomes the job's one error message, and its place is for those who ask.
-        std::panic::set_hook(Box::new(|panic| log::debug!("{panic}\n{}", std::backtrace::Backtrace::capture())));
+        std::panic::set_hook(Box::new(|panic| {
+            format!("{panic}\n{}", std::backtrace::Backtrace::capture()).lines().for_each(|line| log::debug!("{line}"));
+        }));
         Self { bar, started }
     }
 
@@ -92,8 +98,8 @@ impl Screen {
         self.bar.finish_and_clear();
     }
 
-    /// Says what a job has read and written.
-    pub fn summary(&self, manifest: &Manifest, destination: &Destination) {
+    /// Says what a job has read, and which ranks it has lost.
+    pub fn input_summary(&self, manifest: &Manifest) {
         self.repairs(&manifest.input);
         for rank in &manifest.ranks {
             if let Some(reason) = &rank.lost {
@@ -105,6 +111,11 @@ impl Screen {
         if manifest.input.counts.contains_key("words") {
             log::info!("{documents}, {sentences}, {words}");
         }
+    }
+
+    /// Says what a job has read and written.
+    pub fn summary(&self, manifest: &Manifest, destination: &Destination) {
+        self.input_summary(manifest);
         let place = destination.path().map_or(String::new(), |path| {
             format!(" in {} of {}", counted(manifest.parts.len() as u64, "parts"), path.display())
         });
@@ -116,19 +127,24 @@ impl Screen {
         log::info!("{distinct}{size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
     }
 
-    /// Says what `--lossy` and `--skip-bad` did.
+    /// Says what was skipped, replaced or unwrapped in the input.
     pub fn repairs(&self, totals: &Totals) {
-        const SHOWN: usize = 5;
+        const SHOWN: usize = 8;
         self.clear();
         totals.notes.iter().take(SHOWN).for_each(|note| log::warn!("{note}"));
         for (name, what, verb) in [
             ("replaced", "byte sequences", "replaced"),
-            ("skipped_files", "files", "left out"),
-            ("skipped_records", "records", "left out"),
+            ("skipped_files", "files", "skipped"),
+            ("skipped_records", "records", "skipped"),
+            ("skipped_header_rows", "repeated header rows", "skipped"),
         ] {
             if totals.get(name) > 0 {
                 log::warn!("{verb} {} in all", counted(totals.get(name), what));
             }
+        }
+        if let documents @ 1.. = totals.get("unwrapped_documents") {
+            let documents = counted(documents, "hard-wrapped documents");
+            log::info!("joined the lines of {documents} (--no-unwrap keeps them apart)");
         }
     }
 }

@@ -5,12 +5,14 @@ mod documents;
 mod exact;
 mod examples;
 mod forms;
+mod inputs;
 mod launchers;
 mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
 #[path = "../support/oracle.rs"]
 mod oracle;
+mod overwrite;
 mod queries;
 mod resume;
 mod safety;

@@ -4,7 +4,7 @@ use crate::sandbox::{Sandbox, signal};
 
 const COUNT: &str = "count in.txt --pretokenized -n 1-4";
 
-/// Leaves an unfinished job with some parts in `out`, and returns the name of one.
+/// Leaves an unfinished job with some parts in `out`, and returns the path of one.
 fn interrupt(sandbox: &Sandbox, options: &str, name: &str) -> String {
     for _ in 0..10 {
         let mut job =
@@ -12,9 +12,9 @@ fn interrupt(sandbox: &Sandbox, options: &str, name: &str) -> String {
         assert!(job.until("wrote part-"));
         signal(name, job.child.id());
         job.finish();
-        let names = sandbox.names("out");
-        if !names.contains(&"_manifest.json".to_owned()) {
-            return names.into_iter().find(|name| name.starts_with("part-")).unwrap();
+        if !sandbox.path("out/_manifest.json").exists() {
+            let listed = "sed -n 2p out/_unfinished.jsonl | grep -o '\"part-[^\"]*' | cut -c 2-";
+            return sandbox.shell(&format!("ls out/_staged-*/$({listed})")).ok().trim().to_owned();
         }
     }
     panic!("the job was always over before the signal came");
@@ -23,18 +23,19 @@ fn interrupt(sandbox: &Sandbox, options: &str, name: &str) -> String {
 #[test]
 fn the_same_command_keeps_sound_parts_and_writes_the_others() {
     let (sandbox, _) = Sandbox::with_documents(9, 200, 300);
-    for (options, name) in [("--parts 200", "-KILL"), ("--per-doc --parts 40", "-TERM")] {
+    for (options, name) in [("--parts 200", "-KILL"), ("--per-doc --parts 40", "-TERM"), ("--parts 90", "-HUP")] {
         sandbox.run(&format!("{COUNT} {options} -o clean --overwrite")).ok();
         for damage in [false, true] {
             let part = interrupt(&sandbox, options, name);
             sandbox.run("top out").fails(1, &["is not complete"]);
-            let before = sandbox.path("out").join(&part).metadata().unwrap().modified().unwrap();
+            let before = sandbox.path(&part).metadata().unwrap().modified().unwrap();
             if damage {
-                sandbox.shell(&format!("sed -i '1s/.$/X/' out/{part}")).ok();
+                sandbox.shell(&format!("sed -i '1s/.$/X/' {part}")).ok();
             }
             sandbox.run(&format!("{COUNT} {options} -o out")).ok();
             assert!(sandbox.files("out") == sandbox.files("clean"), "{options}");
-            assert_eq!(sandbox.path("out").join(&part).metadata().unwrap().modified().unwrap() != before, damage);
+            let kept = sandbox.path("out").join(part.rsplit('/').next().unwrap());
+            assert_eq!(kept.metadata().unwrap().modified().unwrap() != before, damage);
             for field in ["input", "orders", "parts"] {
                 assert_eq!(sandbox.manifest("out")[field], sandbox.manifest("clean")[field], "{options}");
             }

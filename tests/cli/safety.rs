@@ -84,8 +84,13 @@ fn a_folder_is_never_written_over_unasked_and_only_our_files_are_removed() {
     sandbox.write("theirs/notes.txt", "mine");
     sandbox.run("count in.txt -o theirs").fails(1, &["notes.txt", "did not write"]);
     sandbox.run("count in.txt --per-doc --one-file-each -o each").ok();
-    sandbox.write("each/part-00000/2024-notes.tsv", "mine");
-    sandbox.run("count in.txt -o each --overwrite").fails(1, &["2024-notes.tsv"]);
+    for name in ["2024-notes.tsv", "000000-in.txt.my-edits.tsv", "000000-in.txt.tsv.gz", "000001-in.txt.tsv"] {
+        sandbox.write(format!("each/part-00000/{name}"), "mine");
+        sandbox.run("count in.txt -o each --overwrite").fails(1, &[name]);
+        sandbox.run("info each --verify").ok();
+        sandbox.shell(&format!("rm each/part-00000/{name}")).ok();
+    }
+    sandbox.run("count in.txt -o each --overwrite").ok();
     for name in ["part-00000.tsv", "_unfinished.jsonl", "_manifest.json", "_lock"] {
         sandbox.write(format!("spark/{name}"), "{}");
         sandbox.run("count in.txt -o spark --overwrite").fails(1, &[name]);
@@ -116,19 +121,6 @@ fn two_jobs_cannot_share_a_folder_and_a_killed_job_blocks_none() {
     signal("-KILL", first.child.id());
     first.finish();
     sandbox.run("count in.txt -o out").ok();
-    assert_eq!(sandbox.names("out"), ["_manifest.json", "_part-00000.index", "part-00000.tsv"]);
-}
-
-#[test]
-fn a_job_that_is_killed_while_it_replaces_a_result_leaves_no_manifest_and_blocks_none() {
-    let sandbox = Sandbox::new();
-    sandbox.pipe("a", "count - -o out --parts 3").ok();
-    let mut job = sandbox.start("exec tallygram count - -o out --overwrite");
-    sandbox.shell("timeout 60 sh -c 'while test -e out/_manifest.json; do sleep 0.01; done'").ok();
-    job.child.kill().unwrap();
-    job.finish();
-    sandbox.run("info out").fails(1, &["is not complete"]);
-    sandbox.pipe("b", "count - -o out --parts 1 --overwrite").ok();
     assert_eq!(sandbox.names("out"), ["_manifest.json", "_part-00000.index", "part-00000.tsv"]);
 }
 

@@ -7,7 +7,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::tests!(MOUNTS =>
         runs_that_do_not_fit_the_spill_folder_are_made_in_passes,
         a_result_that_cannot_fit_stops_the_job_early,
-        a_result_is_replaced_on_a_disk_with_no_room_for_two,
+        a_result_is_kept_on_a_disk_with_no_room_for_two,
     )
 }
 
@@ -35,11 +35,25 @@ fn a_result_that_cannot_fit_stops_the_job_early() {
         .fails(1, &["the result will take about", "small/out", "--format model"]);
 }
 
-fn a_result_is_replaced_on_a_disk_with_no_room_for_two() {
+fn a_result_is_kept_on_a_disk_with_no_room_for_two() {
     let (sandbox, _) = Sandbox::with_documents(21, 100, 200);
-    sandbox.run("count in.txt --parts 1 -o out").ok();
-    let size = sandbox.path("out/part-00000.tsv").metadata().unwrap().len();
-    let count = "tallygram count in.txt --parts 1 -o small/out --overwrite";
-    let twice = format!("{count} && {count} && cmp out/part-00000.tsv small/out/part-00000.tsv");
-    with_small_disk(&sandbox, &(size * 3 / 2).to_string(), &twice).ok();
+    sandbox.shell("cp in.txt same.txt; echo a >> same.txt").ok();
+    sandbox.run("count in.txt --parts 4 -o out").ok();
+    let size: usize = sandbox.files("out").values().map(Vec::len).sum();
+    let overwrite = |arguments: &str| {
+        let count = format!("tallygram count {arguments} --parts 4 -o small/out --overwrite -v");
+        let command = format!("cp -r out small && {count}; status=$?; rm -rf left; cp -r small/out left; exit $status");
+        with_small_disk(&sandbox, &(size * 3 / 2).to_string(), &command)
+    };
+    for arguments in ["in.txt", "same.txt --lowercase"] {
+        let ran = overwrite(arguments);
+        assert!(!ran.err.contains("wrote part-"), "{}", ran.err);
+        ran.fails(1, &["the result will take about", "beside the old result"]);
+        assert!(sandbox.files("left") == sandbox.files("out"));
+    }
+    // The size of a stream is not known before the work.
+    overwrite("- < in.txt").fails(1, &["small/out", "still holds the earlier result"]);
+    sandbox.run("info left --verify").ok();
+    overwrite("in.txt -n 1").ok();
+    assert_eq!(sandbox.manifest("left")["options"]["orders"], "1");
 }

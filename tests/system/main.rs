@@ -2,13 +2,18 @@
 //! reported as ignored, and under `CI=true` it fails.
 
 mod cluster;
+mod commit;
 mod disks;
+mod inputs;
+mod locks;
 #[path = "../support/oracle.rs"]
 #[allow(dead_code, reason = "these tests use a part of it")]
 mod oracle;
+mod power_cut;
 mod query_terminal;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
+mod shim;
 mod terminal;
 
 use libtest_mimic::{Arguments, Completion, Trial};
@@ -41,6 +46,15 @@ fn trial(module: &str, name: &str, Need(what, probe): Need, test: fn()) -> Trial
 }
 
 fn main() {
-    let tests = [cluster::tests(), disks::tests(), query_terminal::tests(), terminal::tests()];
+    let tests = [
+        cluster::tests(),
+        commit::tests(),
+        disks::tests(),
+        inputs::tests(),
+        locks::tests(),
+        power_cut::tests(),
+        query_terminal::tests(),
+        terminal::tests(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), tests.into_iter().flatten().collect()).exit();
 }

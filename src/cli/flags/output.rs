@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tallygram::program::FolderFlags;
-use tallygram::{Destination, Error, Format, Result};
+use tallygram::{Destination, Durability, Error, Format, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -24,6 +24,10 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
+    pub fn durability(&self) -> Durability {
+        self.folder.durability()
+    }
+
     pub fn destination(&self) -> Result<Destination> {
         let (destination, format) = (self.folder.destination(self.output.clone()), self.format.name());
         let Some(folder) = destination.path() else {

@@ -1,0 +1,27 @@
+//! Keeps a URL from being taken for a local path.
+
+use std::path::Path;
+
+use super::{Error, Result};
+
+/// Fails if `path` is a URL, such as `s3://bucket/key`. The system would take that for a folder named `s3:`.
+///
+/// One slash is enough, because Hadoop writes `hdfs:/data`, and some programs merge two slashes into one.
+pub fn refuse_url(path: &Path) -> Result<()> {
+    let text = path.to_string_lossy();
+    let is_scheme = |scheme: &str| {
+        scheme.len() > 1
+            && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    let Some((scheme, _)) = text.split_once(":/").filter(|(scheme, _)| is_scheme(scheme)) else { return Ok(()) };
+    let remedy = match scheme {
+        "file" => "Write the path without file://",
+        _ => "Use a local or mounted folder, and copy the files to or from it",
+    };
+    // A query may hold a signature, which must not get into a log.
+    let url = text.split('?').next().unwrap_or_default();
+    Err(Error::usage(format!(
+        "{url} is a URL, and this tallygram opens only local paths. {remedy}. For a local folder named {scheme}:, start the path with ./"
+    )))
+}

@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::forms::{arrow, conllu, json, subtitles, vertical, wet, wiki};
+use super::forms::{arrow_batches, conllu, json, subtitles, vertical, wet, wiki};
 use super::problem::Problem;
 use super::{InputFormat, ReadOptions, refuse};
 use crate::input::InputFile;
@@ -47,7 +47,7 @@ impl Form {
         let by_magic = match head {
             _ if options.input_format.is_some() => None,
             [b'P', b'A', b'R', b'1', ..] if refuse::is_binary(head) => Some(InputFormat::Parquet),
-            _ if arrow::has_magic(head) => Some(InputFormat::Arrow),
+            _ if arrow_batches::has_magic(head) => Some(InputFormat::Arrow),
             _ if wet::has_magic(head) => Some(InputFormat::Wet),
             _ => None,
         };
@@ -63,16 +63,18 @@ impl Form {
             None => refuse::other_kinds(head, options).and_then(|()| Ok((options.encoding()?, 0)))?,
         };
         let text = encoding.unwrap_or(UTF_8).decode_without_bom_handling(&head[mark..]).0;
-        let (start, is_txt) = (text.trim_start(), file.extension().0 == "txt");
+        let (start, extension) = (text.trim_start(), file.extension().0);
         let format = match named {
             Some(format) if options.input_format.is_some() => format,
             Some(format @ (InputFormat::Json | InputFormat::Jsonl)) => json::kind(start, format == InputFormat::Jsonl),
+            Some(InputFormat::Srt) if subtitles::is_vtt(start) => InputFormat::Vtt,
             Some(InputFormat::Xml) => format_of_xml(start)?,
             Some(format) => format,
-            None => format_of_text(start, is_txt)?,
+            None => format_of_text(start, !extension.is_empty())?,
         };
         let expects_records = options.text_field.is_some() || options.id_field.is_some() || options.delimiter.is_some();
-        if expects_records && named.is_none() && format == InputFormat::Text && !is_txt && !start.is_empty() {
+        if expects_records && named.is_none() && format == InputFormat::Text && extension != "txt" && !start.is_empty()
+        {
             return Err(Problem::new(
                 "the options are for records, but this file's form cannot be detected",
                 "Name it with --input-format, such as csv or jsonl. If it is plain text, rename it to .txt",
@@ -82,13 +84,13 @@ impl Form {
     }
 }
 
-/// The form of a file whose name says nothing, or says `.txt`.
-fn format_of_text(start: &str, is_txt: bool) -> Result<InputFormat, Problem> {
+/// The form of a file whose name says nothing, or has an extension such as `.txt` or `.md`.
+fn format_of_text(start: &str, has_extension: bool) -> Result<InputFormat, Problem> {
     Ok(match start {
         _ if vertical::is_likely(start) => InputFormat::Vertical,
         _ if wiki::opens_document(start.as_bytes()) => InputFormat::Wiki,
         _ if start.starts_with('<') => match root_element(start) {
-            Some(root) if is_markup(start, root, is_txt) => format_of_xml(start)?,
+            Some(root) if is_markup(start, root, has_extension) => format_of_xml(start)?,
             _ if start.starts_with("<?xml ") => InputFormat::Xml,
             _ => InputFormat::Text,
         },
@@ -151,8 +153,8 @@ fn starts_like_html(start: &str) -> bool {
 }
 
 /// Whether a text that starts with the tag at `root` is HTML or XML. It may also be a sentence
-/// between `<s>` and `</s>`, or a chat log that starts with `<alice>`.
-fn is_markup(start: &str, root: &str, is_txt: bool) -> bool {
+/// between `<s>` and `</s>`, a chat log that starts with `<alice>`, or Markdown that starts with `<p>`.
+fn is_markup(start: &str, root: &str, has_extension: bool) -> bool {
     let name = name_of_tag(root);
     let Some((tag, rest)) = root.split_once('>') else { return start.starts_with("<?xml ") };
     let is_declared = start.starts_with("<?xml ") || name.eq_ignore_ascii_case("!doctype") || tag.contains("xmlns");
@@ -160,7 +162,7 @@ fn is_markup(start: &str, root: &str, is_txt: bool) -> bool {
     let is_closed = |name: &str| name.starts_with(char::is_alphabetic) && rest.contains(&format!("</{name}>"));
     let has_child = rest.trim_start().starts_with('<') && rest.contains("</") && name.starts_with(char::is_alphabetic);
     let is_token = ["s", "unk", "bos", "sos"].iter().any(|token| name.eq_ignore_ascii_case(token));
-    is_declared || is_known || (!is_txt && !is_token && (has_child || is_closed(name)))
+    is_declared || is_known || (!has_extension && !is_token && (has_child || is_closed(name)))
 }
 
 /// The encoding that HTML or XML declares in `start`.

@@ -12,6 +12,7 @@ use super::chunk::{Empty, Reader};
 use super::decode::{Bytes, Decoded, peek};
 use super::detect::{Form, declared_encoding};
 use super::forms::arrow::ArrowReader;
+use super::forms::arrow_batches::ByOffset;
 use super::forms::json_values::JsonReader;
 use super::forms::parquet::ParquetReader;
 use super::forms::table::TableReader;
@@ -180,7 +181,15 @@ impl Corpus {
                 let file = file.try_clone().map_err(|cause| Error::io("read", origin.file.path(), &cause))?;
                 Box::new(ParquetReader::new(file, slice.range.clone(), origin.into(), options, Arc::clone(meter))?)
             }
-            InputFormat::Arrow => Box::new(ArrowReader::new(metered(bytes), origin.into(), options)?),
+            InputFormat::Arrow => {
+                let origin = Arc::new(origin);
+                let file = (!compressed && origin.file.size.is_some()).then(|| ByOffset {
+                    file,
+                    origin: Arc::clone(&origin),
+                    meter: Arc::clone(meter),
+                });
+                Box::new(ArrowReader::new(metered(bytes), file, origin, options)?)
+            }
             InputFormat::Wet => Box::new(WetReader::new(metered(bytes), origin.into(), options)),
             InputFormat::Json => Box::new(JsonReader::new(metered(bytes), origin.into())),
             InputFormat::Csv | InputFormat::Tsv => {

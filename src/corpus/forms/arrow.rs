@@ -1,9 +1,6 @@
 //! A column of Arrow IPC.
-//!
-//! The file format is the stream format between a magic number and a footer. So both are read as a
-//! stream, which works through a pipe and a decompressor too.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::BufReader;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,10 +9,10 @@ use arrow_array::types::{
     Date32Type, Date64Type, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, Float32Type, Float64Type,
 };
 use arrow_array::{Array, RecordBatch, downcast_dictionary_array, downcast_integer_array, types};
-use arrow_ipc::reader::StreamReader;
-use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
+use arrow_schema::{DataType, Field, TimeUnit};
 
-use super::values::{self, damaged, guarded};
+use super::arrow_batches::{Batches, ByOffset};
+use super::values::{self, guarded};
 use crate::corpus::chunk::{Chunk, Reader, Shape};
 use crate::corpus::decode::Bytes;
 use crate::corpus::fields::{BETWEEN_ITEMS, Column, Holds, child_path, find_columns};
@@ -23,19 +20,10 @@ use crate::corpus::origin::Origin;
 use crate::corpus::problem::Problem;
 use crate::corpus::{ReadOptions, Rest};
 
-const FILE_MAGIC: &[u8] = b"ARROW1";
-/// Each message starts with this, and then its length.
-const MESSAGE_MARK: &[u8] = &[0xFF; 4];
-
-pub fn has_magic(head: &[u8]) -> bool {
-    head.starts_with(b"ARROW1\0\0") || (head.starts_with(MESSAGE_MARK) && head.get(7) == Some(&0))
-}
-
 pub struct ArrowReader {
-    stream: StreamReader<Counted>,
+    batches: Batches,
     origin: Arc<Origin>,
     options: ReadOptions,
-    is_file: bool,
     text: Leaf,
     id: Option<Leaf>,
     /// The open batch, and its rows that are still to be read.
@@ -44,50 +32,29 @@ pub struct ArrowReader {
 }
 
 /// The way from a row to a column's values.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Leaf {
     /// Which field to take in each record on the way. Lists need no choice.
     fields: Vec<usize>,
     is_uuid: bool,
 }
 
-/// The bytes of one stream.
-struct Counted {
-    /// What was read ahead to see how the stream starts.
-    start: io::Cursor<Vec<u8>>,
-    rest: BufReader<Bytes>,
-    /// The library takes a stream that is cut inside the length of a message for one that has ended.
-    count: usize,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&mut self.start).chain(&mut self.rest).read(buffer).inspect(|read| self.count += read)
-    }
-}
-
 impl ArrowReader {
-    pub fn new(bytes: Bytes, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
-        guarded(&Arc::clone(&origin), || Self::start(BufReader::new(bytes), origin, options))
+    /// `file` holds the same as `bytes`, if they can be read by offset.
+    pub fn new(
+        bytes: Bytes,
+        file: Option<ByOffset>,
+        origin: Arc<Origin>,
+        options: &ReadOptions,
+    ) -> Result<Self, Problem> {
+        guarded(&Arc::clone(&origin), || {
+            Self::start(Batches::open(BufReader::new(bytes), file, &origin)?, origin, options)
+        })
     }
 
-    fn start(mut bytes: BufReader<Bytes>, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
-        let mut word = Vec::new();
-        bytes.by_ref().take(8).read_to_end(&mut word)?;
-        if word.starts_with(b"FEA1") {
-            let remedy = "Save it again with pyarrow.feather.write_feather, which writes version 2";
-            return Err(Problem::new("this is Feather version 1, which is not Arrow IPC", remedy).at(&origin.file));
-        }
-        let is_file = word.starts_with(FILE_MAGIC);
-        // Zeros may follow the magic number, up to a multiple of eight bytes.
-        while is_file && (word.starts_with(FILE_MAGIC) || word == [0; 8]) {
-            word.clear();
-            bytes.by_ref().take(8).read_to_end(&mut word)?;
-        }
-        let bytes = Counted { start: io::Cursor::new(word), rest: bytes, count: 0 };
-        let stream = StreamReader::try_new(bytes, None).map_err(|cause| problem(&origin, cause))?;
+    fn start(batches: Batches, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
         let (mut columns, mut leaves) = (Vec::new(), Vec::new());
-        for (at, field) in stream.schema().fields().iter().enumerate() {
+        for (at, field) in batches.schema().fields().iter().enumerate() {
             add_columns(field, field.data_type(), field.name().clone(), vec![at], &mut |column, leaf| {
                 columns.push(column);
                 leaves.push(leaf);
@@ -95,50 +62,19 @@ impl ArrowReader {
         }
         let (text, id) = find_columns(&columns, options, "").map_err(|problem| problem.at(&origin.file))?;
         let (text, id) = (leaves[text].clone(), id.map(|id| leaves[id].clone()));
-        Ok(Self { stream, origin, options: options.clone(), is_file, text, id, batch: None, rows: 0 })
-    }
-
-    /// Checks what follows the last batch. Returns whether that is another stream, as in files that were joined.
-    fn finish_stream(&mut self) -> Result<bool, Problem> {
-        let Counted { rest: bytes, count, .. } = self.stream.get_mut();
-        if *count % 4 != 0 {
-            return Err(damaged(&self.origin, "it ends inside a message"));
-        }
-        if self.is_file {
-            // The footer is followed by its length and the magic number.
-            let (mut end, mut size) = (Vec::new(), 0);
-            while let buffer @ [_, ..] = bytes.fill_buf()? {
-                let read = buffer.len();
-                end.drain(..end.len().saturating_sub(10));
-                end.extend_from_slice(buffer);
-                bytes.consume(read);
-                size += read;
-            }
-            let length =
-                end.strip_suffix(FILE_MAGIC).and_then(<[u8]>::last_chunk).map(|length| u32::from_le_bytes(*length));
-            return match length.and_then(|length| size.checked_sub(length as usize + 10)) {
-                Some(..64) => Ok(false),
-                Some(_) => Err(Problem::new("several Arrow files are joined here", "Name each file as an input")
-                    .at(&self.origin.file)),
-                None => Err(damaged(&self.origin, "its footer is not whole")),
-            };
-        }
-        if bytes.fill_buf()?.is_empty() {
-            return Ok(false);
-        }
-        let rest = std::mem::replace(bytes, BufReader::new(Box::new(io::empty())));
-        *self = Self { rows: self.rows, ..Self::start(rest, Arc::clone(&self.origin), &self.options)? };
-        Ok(true)
+        Ok(Self { batches, origin, options: options.clone(), text, id, batch: None, rows: 0 })
     }
 
     fn read_rows(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
         while !chunk.is_full(size) {
             let Some((batch, row)) = self.batch.as_mut().and_then(|(batch, rows)| Some((&*batch, rows.next()?))) else {
                 self.batch = None;
-                match self.stream.next().transpose().map_err(|cause| problem(&self.origin, cause))? {
-                    Some(batch) => self.batch = Some((batch.clone(), 0..batch.num_rows())),
-                    None if self.finish_stream()? => {}
-                    None => return Ok(Rest::Nothing),
+                if let Some(batch) = self.batches.next(&self.origin)? {
+                    self.batch = Some((batch.clone(), 0..batch.num_rows()));
+                } else if let Some(batches) = self.batches.following(&self.origin)? {
+                    *self = Self { rows: self.rows, ..Self::start(batches, Arc::clone(&self.origin), &self.options)? };
+                } else {
+                    return Ok(Rest::Nothing);
                 }
                 continue;
             };
@@ -169,11 +105,6 @@ impl Reader for ArrowReader {
     fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
         guarded(&Arc::clone(&self.origin), || self.read_rows(chunk, size))
     }
-}
-
-fn problem(origin: &Origin, cause: ArrowError) -> Problem {
-    let passed = if let ArrowError::IoError(_, cause) = &cause { Problem::inside(cause) } else { None };
-    passed.unwrap_or_else(|| damaged(origin, cause))
 }
 
 /// Calls `add` for each column in `field`, which has the type `kind` and is at `path`.

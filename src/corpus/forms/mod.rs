@@ -7,6 +7,7 @@
 //! | `html`, `xml`, `subtitles` | A parser extracts the text, which is then read like a plain file |
 
 pub mod arrow;
+pub mod arrow_batches;
 pub mod conllu;
 mod entities;
 mod html;

@@ -61,15 +61,14 @@ pub fn is_likely(start: &str) -> bool {
     let columns = |line: &str| line.split('\t').count();
     let Some(count) = words.clone().next().map(columns) else { return false };
     let is_word = |line: &str| {
-        let word = cell(line, 0).unwrap_or("");
-        columns(line) == count && !word.is_empty() && !word.contains(' ') && !word.contains("</")
+        columns(line) == count && !line.split('\t').any(str::is_empty) && !line.contains(' ') && !line.contains("</")
     };
-    let is_lone_tag = |line: &str| is_markup(line) && line.matches('<').count() == 1 && !line.contains("</doc> ");
+    let is_lone_tag = |line: &str| is_markup(line) && line.matches('<').count() == 1;
     let has_sentences = lines
         .clone()
         .any(|line| is_lone_tag(line) && (opens(line.as_bytes(), "s") || opens(line.as_bytes(), "sentence")));
     lines.clone().next().is_some_and(is_lone_tag)
-        && (count > 1 || has_sentences)
+        && (has_sentences || (count > 1 && words.clone().nth(1).is_some()))
         && words.clone().filter(|line| is_word(line)).count() * 10 >= words.count() * 9
 }
 

@@ -1,11 +1,9 @@
 //! Checks that the options fit the input, and that an error in a record is the same on every run.
 
-use std::sync::Arc;
-
 use super::origin::Origin;
 use super::progress::Meter;
 use super::{Chunk, Corpus, Document, Documents, InputFormat, ReadOptions, Rest};
-use crate::base::{Error, ErrorKind, Result, Totals, lock};
+use crate::base::{Error, Result, Totals, lock};
 use crate::input::{InputFile, Slice};
 use crate::text::{Fault, Layout};
 
@@ -121,15 +119,13 @@ impl Corpus {
         unused.verdict()
     }
 
-    /// The first error in the file in which a thread has met `error`.
+    /// The error to report when a thread has met `error`, in a bad record of `origin` or elsewhere.
     ///
-    /// Each record of JSON has fields of its own, so many may lack one, and threads meet them in any order.
-    pub(super) fn first_error(&self, origin: &Arc<Origin>, error: Error) -> Error {
-        let can_look = error.kind() == ErrorKind::Data && origin.format.is_json() && origin.file.size.is_some();
-        match can_look && !self.options.skips() {
-            true => self.try_file(&origin.file, usize::MAX).err().unwrap_or(error),
-            false => error,
-        }
+    /// Each record of JSON has fields of its own, so many may lack one, and threads meet them in any
+    /// order. The file is then read again, to report the first.
+    pub(super) fn first_error(&self, origin: Option<&Origin>, error: Error) -> Error {
+        let origin = origin.filter(|origin| origin.format.is_json() && origin.file.size.is_some());
+        origin.and_then(|origin| self.try_file(&origin.file, usize::MAX).err()).unwrap_or(error)
     }
 
     /// Reads and parses the first so many `chunks` of a file, and counts nothing.

@@ -12,7 +12,7 @@ use super::lines::{count_line_ends, lines};
 use super::origin::Origin;
 use super::problem::Problem;
 use super::{BadInput, Corpus, InputFormat, ReadOptions};
-use crate::base::{ErrorKind, Result, Totals};
+use crate::base::{Error, ErrorKind, Result, Totals};
 use crate::text::{Fault, Layout};
 
 impl Chunk {
@@ -32,13 +32,13 @@ impl Chunk {
         self.parse_blocks(corpus, out, totals).map_err(|(_, error)| error)
     }
 
-    /// Like [`Self::parse`], and an error comes with the slice that it is in.
+    /// Like [`Self::parse`], and the error of a bad record comes with the slice that it is in.
     pub(super) fn parse_blocks(
         &mut self,
         corpus: &Corpus,
         out: &mut dyn Documents,
         totals: &mut Totals,
-    ) -> Result<(), (Arc<Origin>, crate::Error)> {
+    ) -> Result<(), (Option<Arc<Origin>>, Error)> {
         let mut seen = Seen::default();
         for block in &self.blocks {
             let mut parser = Parser { corpus, origin: &block.origin, out, totals, seen: &mut seen };
@@ -52,7 +52,7 @@ impl Chunk {
                 Shape::Json { number } => json::parse_value(&mut parser, line, Some(*number), bytes, &mut self.record),
                 Shape::Lines(edges) => parser.lines(line, bytes, *edges, &mut self.record),
             };
-            parsed.map_err(|error| (Arc::clone(&block.origin), error))?;
+            parsed.map_err(|error| (seen.bad_record.then(|| Arc::clone(&block.origin)), error))?;
         }
         totals.absorb(&self.totals);
         totals.add("files", self.files as u64);
@@ -68,6 +68,8 @@ impl Chunk {
 struct Seen {
     documents: u64,
     wrapped: u64,
+    /// Parsing has stopped at a bad record.
+    bad_record: bool,
 }
 
 /// Takes what a form finds in one block. Each `line` counts from the start of the slice.
@@ -100,6 +102,7 @@ impl Parser<'_> {
     /// Skips a record, or fails.
     pub fn bad_record(&mut self, problem: Problem) -> Result<()> {
         if !self.corpus.options.skips() {
+            self.seen.bad_record = true;
             return Err(problem.into());
         }
         problem.note_skipped("skipped_records", self.totals);

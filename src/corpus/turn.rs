@@ -3,8 +3,23 @@
 use super::{Chunk, Corpus, Documents, Rest, Source, progress};
 use crate::base::{Result, Totals};
 use crate::engine::Lease;
+use crate::input::{InputFile, Slice, Task, TaskId};
 
 impl Corpus {
+    /// Hands all documents of a file to `out`, on this thread and outside any job. Returns what was read.
+    pub fn read_file(&self, file: InputFile, out: &mut impl Documents) -> Result<Totals> {
+        let mut source = Source::new(Task { id: TaskId(0), slices: vec![Slice { file, number: 0, range: None }] });
+        let (mut chunk, mut totals) = (Chunk::default(), Totals::default());
+        loop {
+            let (rest, bytes) = source.read(self, &mut chunk)?;
+            totals.add("bytes", bytes);
+            chunk.parse(self, out, &mut totals)?;
+            if rest == Rest::Nothing {
+                return Ok(totals);
+            }
+        }
+    }
+
     /// Reads and parses a chunk, and those that are attached to it. Other threads can read on
     /// while the last is parsed. Returns whether the source has ended.
     pub fn read_turn(
@@ -16,7 +31,9 @@ impl Corpus {
     ) -> Result<bool> {
         progress::reporting_to(lease.context(), || {
             let mut parse = |chunk: &mut Chunk, totals: &mut Totals| {
-                chunk.parse_blocks(self, out, totals).map_err(|(origin, error)| self.first_error(&origin, error))
+                chunk
+                    .parse_blocks(self, out, totals)
+                    .map_err(|(origin, error)| self.first_error(origin.as_deref(), error))
             };
             let rest = loop {
                 let (rest, bytes) = (*lease).as_mut().read(self, chunk)?;

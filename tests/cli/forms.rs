@@ -1,5 +1,8 @@
 //! Corpora as people keep them.
 
+mod columns;
+mod kinds;
+
 use std::io::Write;
 use std::sync::Arc;
 

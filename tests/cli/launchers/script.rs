@@ -17,7 +17,7 @@ pub fn with_mpirun(version: &str, body: &str) -> Sandbox {
             [[ $1 != --version ]] || exec echo '{version}'
             echo >>launches; launch=$(($(wc -l <launches)))
             succeed() {{ echo tallygram-outcome 0 final >&2; }}
-            commit() {{ mkdir -p out; printf '{{\n  "id": "%s",\n  "staged": %s\n}}\n' $1 $2 >out/_manifest.json; }}
+            commit() {{ mkdir -p out; printf '{{\n  "id": "%s",\n  "seconds": %s\n}}\n' $1 $$ >out/_manifest.json; }}
             echo tallygram-alive >&2
             {body}"#
         ),
@@ -43,7 +43,7 @@ fn a_stream_is_never_printed_twice() {
 
 #[test]
 fn a_result_is_found_however_its_folder_is_named() {
-    let sandbox = with_mpirun(OPEN_MPI, "((launch == 1)) || commit $$ false");
+    let sandbox = with_mpirun(OPEN_MPI, "((launch == 1)) || commit $$");
     for arguments in ["-o out", "-oout", "-o=out", "--output out", "--output=out", "-qo out", "-voout"] {
         let (ran, launches) = run(&sandbox, arguments);
         assert_eq!((ran.status, launches), (Some(0), 2), "{arguments}: {}", ran.err);
@@ -52,18 +52,19 @@ fn a_result_is_found_however_its_folder_is_named() {
 
 #[test]
 fn the_manifest_of_an_old_result_is_no_success() {
-    // The launch tidies up the old result, which changes its manifest, and is then lost.
-    let sandbox = with_mpirun(OPEN_MPI, "commit old false");
-    sandbox.write("out/_manifest.json", "{\n  \"id\": \"old\",\n  \"staged\": true\n}\n");
+    let sandbox = with_mpirun(OPEN_MPI, "commit 01d");
+    sandbox.write("out/_manifest.json", "{\n  \"id\": \"01d\",\n}\n");
     let (ran, launches) = run(&sandbox, "-o out --overwrite");
     assert_eq!((ran.status, launches), (Some(1), 3), "{}", ran.err);
 }
 
 #[test]
-fn a_staged_result_gets_one_more_launch() {
-    let sandbox = with_mpirun(OPEN_MPI, "if ((launch == 1)); then commit new true; else commit new false; succeed; fi");
-    let (ran, launches) = run(&sandbox, "-o out");
-    assert_eq!((ran.status, launches), (Some(0), 2), "{}", ran.err);
+fn a_result_that_is_not_tidied_up_gets_one_more_launch() {
+    for left in ["_staged-2a", "_unfinished.jsonl"] {
+        let body = format!("if ((launch == 1)); then commit 2a; touch out/{left}; else succeed; fi");
+        let (ran, launches) = run(&with_mpirun(OPEN_MPI, &body), "-o out");
+        assert_eq!((ran.status, launches), (Some(0), 2), "{}", ran.err);
+    }
 }
 
 #[test]

@@ -54,10 +54,12 @@ impl Program {
             None => error,
         });
         program.screen.clear();
+        // Without the size and without MPI, rank 0 may take itself to be alone, and so find nothing wrong.
+        let is_cut_off = program.world.is_none() && Launch::detect().is_some_and(|launch| launch.size.is_none());
         let is_ours = |error: &Error| match error.kind() {
             ErrorKind::ClosedPipe => false,
             // What every rank finds wrong, rank 0 says. The others leave the status to it too.
-            ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads,
+            ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads || is_cut_off,
             ErrorKind::Host | ErrorKind::Interrupted | ErrorKind::Bug => true,
         };
         let failure = outcome.err().filter(is_ours).inspect(|error| say(format!("error: {error}\n")));

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::{Rank, Transport, inherited};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, Result};
 
 /// The environment variables in which a launcher gives a process its rank, and the number of ranks.
 #[derive(Clone, Copy, Debug)]
@@ -131,11 +131,10 @@ impl Launch {
         ))
     }
 
-    /// The error for ranks that cannot reach each other. Usually rank 0 prints it for all. Without the
-    /// size, rank 0 may take itself for a launch of one rank, so each rank prints its own.
+    /// The error for ranks that cannot reach each other.
     fn refusal(self, cause: &str) -> Error {
-        let (kind, bound) = if self.size.is_some() { (ErrorKind::Data, "") } else { (ErrorKind::Host, "at least ") };
-        Error::new(kind, format!("{bound}{} ranks were launched, but {cause}", self.fewest_ranks()))
+        let bound = if self.size.is_some() { "" } else { "at least " };
+        Error::data(format!("{bound}{} ranks were launched, but {cause}", self.fewest_ranks()))
     }
 }
 

@@ -85,6 +85,9 @@ fn the_job_is_finished_when_a_rank_is_killed_or_frozen() {
             assert!(manifest["resumed_parts"].as_u64() > Some(0), "{}", ran.err);
         } else if recovers {
             assert!(manifest["ranks"][rank]["lost"].is_string(), "{}", ran.err);
+        } else {
+            let is_lost = manifest["ranks"][rank]["lost"].is_string();
+            assert!(is_lost || ran.err.contains("launching again"), "{}", ran.err);
         }
     }
 }

@@ -19,6 +19,7 @@ fn ranks_that_know_only_their_number_do_not_each_run_the_whole_job() {
     let sandbox = Sandbox::new();
     for launcher in ["PMI_ID=2", "PMIX_RANK=2", "PALS_RANKID=2", "PALS_RANKID=0 PALS_LOCAL_SIZE=3"] {
         sandbox.shell(&format!("{launcher} {COUNT}")).fails(1, &["at least 3 ranks", REMEDY]);
+        sandbox.shell(&format!("{launcher} tallygram top out")).fails(2, &["several ranks"]);
         assert_eq!(sandbox.names("."), [""; 0]);
     }
 }

@@ -19,9 +19,9 @@ use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest
 const SECOND: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_millis(60);
 
-/// The watchdog takes any input that this process reads for a sign of life. So its test does not run
-/// beside the one that reads for long.
-static READING: Mutex<()> = Mutex::new(());
+/// Keeps the watchdog's test apart from the one that loads every core, which could make a rank miss its
+/// short patience and be lost for silence.
+static CORES: Mutex<()> = Mutex::new(());
 
 /// Runs `body` on every rank, and returns what each returned. A rank that hangs fails the test.
 fn on_ranks<T: Send + 'static, E: Transport + Send + 'static>(
@@ -123,7 +123,7 @@ fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
 
 #[test]
 fn a_thousand_schedules_of_deaths_delays_and_late_returns_end_with_the_exact_result() {
-    let _alone = READING.lock();
+    let _alone = CORES.lock();
     let (corpus, next, losses) = (Corpus::new(), AtomicU64::new(0), AtomicU64::new(0));
     std::thread::scope(|scope| {
         for _ in 0..8 {
@@ -206,7 +206,7 @@ fn a_worker_that_hangs_on_its_disk_is_given_up() {
         Ok(())
     };
     static DONE: std::sync::Once = std::sync::Once::new();
-    let _alone = READING.lock();
+    let _alone = CORES.lock();
     let (outcome, _) = troubled_flow(PATIENCE * 3, hang);
     DONE.call_once(|| ());
     let lost: Vec<_> = outcome.unwrap().ranks.into_iter().map(|rank| rank.lost.unwrap_or_default()).collect();

@@ -50,7 +50,7 @@ impl Launcher {
         }
         // MPICH's mpirun sets the last one, and so differs from a Slurm step around it that sets the same PMI_RANK.
         let variables: Vec<_> = [self.rank].into_iter().chain(self.size).chain(["MPI_LOCALRANKID"]).collect();
-        (!inherited::is_only_inherited(&variables)).then_some(Launch { size, rank })
+        (!inherited::is_only_inherited(&variables)).then_some(Launch { size, rank, launcher: self })
     }
 }
 
@@ -61,6 +61,8 @@ pub struct Launch {
     pub size: Option<usize>,
     /// This one.
     pub rank: Rank,
+    #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "only MPI depends on it"))]
+    launcher: Launcher,
 }
 
 static LAUNCH: LazyLock<Option<Launch>> = LazyLock::new(|| LAUNCHERS.into_iter().find_map(Launcher::launch));
@@ -89,19 +91,27 @@ impl Launch {
     }
 
     /// Joins the other ranks.
-    #[cfg(feature = "mpi")]
     pub fn join(self) -> Result<Box<dyn Transport>> {
-        let transport = Box::new(self.start_mpi()?);
-        if self.size.map_or(transport.size() >= self.fewest_ranks(), |size| transport.size() == size) {
-            return Ok(transport);
+        #[cfg(feature = "mpi")]
+        if self.can_start_mpi() {
+            let transport = Box::new(self.start_mpi()?);
+            if self.size.map_or(transport.size() >= self.fewest_ranks(), |size| transport.size() == size) {
+                return Ok(transport);
+            }
+            transport.close(true, 1);
         }
-        let (size, mpi) = (transport.size(), mpi_version().unwrap_or_default());
-        transport.close(true, 1);
-        Err(self.refusal(&format!(
-            "MPI sees {size}: this tallygram was built for {mpi}, and the launcher is another MPI's. \
-             Use that MPI's mpirun (or srun --mpi=pmix), or build for this one: \
-             cargo clean -p mpi-sys --release && cargo build --release --features mpi"
-        )))
+        if self.has_several_ranks() {
+            return Err(self.refusal());
+        }
+        Ok(Box::new(super::memory::network(1).remove(0)))
+    }
+
+    /// Under a PMIx launcher, an MPICH that was not configured for PMIx aborts in its start-up. Its version
+    /// text has the flags that it was configured with.
+    #[cfg(feature = "mpi")]
+    fn can_start_mpi(self) -> bool {
+        let library = mpi::environment::library_version().unwrap_or_default();
+        self.launcher.rank != PMIX.rank || !library.starts_with("MPICH") || library.contains("pmix")
     }
 
     /// Starts MPI, which waits for all ranks and cannot be cancelled. If they do not come, the process ends.
@@ -119,22 +129,20 @@ impl Launch {
         super::mpi::Mpi::start()
     }
 
-    /// Joins the other ranks.
-    #[cfg(not(feature = "mpi"))]
-    pub fn join(self) -> Result<Box<dyn Transport>> {
-        if !self.has_several_ranks() {
-            return Ok(Box::new(super::memory::network(1).remove(0)));
-        }
-        Err(self.refusal(
-            "this tallygram was built without MPI. \
-             Launch with run/cluster, or build it with: cargo build --release --features mpi",
-        ))
-    }
-
     /// The error for ranks that cannot reach each other.
-    fn refusal(self, cause: &str) -> Error {
+    fn refusal(self) -> Error {
         let bound = if self.size.is_some() { "" } else { "at least " };
-        Error::data(format!("{bound}{} ranks were launched, but {cause}", self.fewest_ranks()))
+        let cause = match mpi_version() {
+            Some(mpi) => format!(
+                "was built for {mpi}, and the launcher is another MPI's. Use that MPI's mpirun, or build for this one: \
+                 cargo clean -p mpi-sys --release && "
+            ),
+            None => "was built without MPI. Launch with run/cluster, or build it with: ".to_owned(),
+        };
+        let ranks = self.fewest_ranks();
+        Error::data(format!(
+            "{bound}{ranks} ranks were launched, but this tallygram {cause}cargo build --release --features mpi"
+        ))
     }
 }
 

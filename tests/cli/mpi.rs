@@ -93,6 +93,22 @@ fn the_job_is_finished_when_a_rank_is_killed_or_frozen() {
 }
 
 #[test]
+fn a_launch_whose_outcome_is_lost_succeeds_only_with_a_new_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", "old");
+    sandbox.run("count in.txt -o out").ok();
+    sandbox.write("hosts", "localhost");
+    sandbox.write("rank", "#!/bin/sh\ntallygram \"$@\" 2>&1 | grep -v tallygram-outcome >&2\n");
+    let cluster =
+        "chmod +x rank; TALLYGRAM_PROGRAM=./rank TALLYGRAM_LAUNCHES=1 cluster hosts count in.txt -o out --overwrite";
+    sandbox.write("in.txt", b"\xFF");
+    assert_eq!(sandbox.shell(cluster).status, Some(1));
+    sandbox.write("in.txt", "new");
+    sandbox.shell(cluster).ok();
+    assert_eq!(sandbox.lines("out"), "new\t1\n");
+}
+
+#[test]
 fn input_that_is_cut_off_by_stopping_the_launcher_gives_no_result() {
     let sandbox = Sandbox::new();
     let mut job = sandbox.start("exec mpirun -np 2 -host localhost:2 tallygram count - --parts 1 -o out -v");

@@ -1,6 +1,8 @@
 //! The counts of phrases.
 
-use super::phrase::Phrases;
+use std::collections::BTreeMap;
+
+use super::phrase::{Doubt, Phrases};
 use super::read::{Rows, Span, SpanRows, order_of};
 use super::{Counts, INDEX_KEY_BYTES, Orders, Unanswerable};
 use crate::base::{Result, cores, in_parallel};
@@ -82,6 +84,11 @@ fn search(span: &Span, mut wanted: &[Wanted<'_>]) -> Result<Vec<(usize, Tally)>>
     Ok(found)
 }
 
+/// The extensions of `ngram` lie between it and this, because no word has a byte below `!`.
+fn end_of_extensions(ngram: &[u8]) -> Vec<u8> {
+    [ngram, b"!"].concat()
+}
+
 impl Counts {
     fn one_model(&self) -> Result<()> {
         match self.options().scope.is_per_doc() {
@@ -126,7 +133,41 @@ impl Counts {
         })?;
         found.iter().flatten().flatten().for_each(|&(place, tally)| answers[place] = Answer::Counted(tally));
         split.iter().flat_map(|(_, unknown)| unknown).for_each(|&(place, why)| answers[place] = Answer::Unknown(why));
+        let mut counted_words = BTreeMap::new();
+        for (phrase, answer) in phrases.iter().zip(&mut answers).filter(|(_, answer)| **answer == absent) {
+            if let Some(why) = self.doubt_about_absent(phrase.as_ref(), &mut counted_words)? {
+                *answer = Answer::Unknown(why);
+            }
+        }
         Ok(answers)
+    }
+
+    /// Why a phrase that was not found has no answer, if it has none. `counted_words` caches which words the result holds.
+    fn doubt_about_absent(
+        &self,
+        phrase: &str,
+        counted_words: &mut BTreeMap<&'static str, bool>,
+    ) -> Result<Option<Unanswerable>> {
+        let Some(Doubt { why, unless_counted }) = Doubt::about(phrase, self.options()) else { return Ok(None) };
+        let Some(word) = unless_counted else { return Ok(Some(why)) };
+        if !counted_words.contains_key(word) {
+            counted_words.insert(word, self.has_ngram_starting_with(word.as_bytes())?);
+        }
+        Ok((!counted_words[word]).then_some(why))
+    }
+
+    fn has_ngram_starting_with(&self, word: &[u8]) -> Result<bool> {
+        let (to, mut found) = (end_of_extensions(word), false);
+        for span in &self.spans {
+            let (mut rows, mut has_more) = (SpanRows::new(span, word, Some(&to)), true);
+            while has_more && !found {
+                has_more = rows.more(|_| {
+                    found = true;
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(found)
     }
 
     /// Returns a bucket for each span, and the phrases that cannot be answered. The first phrase has the place `first`.
@@ -159,7 +200,7 @@ impl Counts {
     pub fn prefix_search(&self) -> Result<PrefixSearch<'_>> {
         self.one_model()?;
         let orders = Orders::new(1, self.options().orders.max()).expect("the highest order is at least 1");
-        Ok(PrefixSearch { counts: self, phrases: Phrases::new(self.options(), orders) })
+        Ok(PrefixSearch { counts: self, phrases: Phrases::new(self.options(), orders), counted_words: BTreeMap::new() })
     }
 }
 
@@ -167,6 +208,7 @@ impl Counts {
 pub struct PrefixSearch<'a> {
     counts: &'a Counts,
     phrases: Phrases<'a>,
+    counted_words: BTreeMap<&'static str, bool>,
 }
 
 impl PrefixSearch<'_> {
@@ -181,18 +223,20 @@ impl PrefixSearch<'_> {
             Ok(ngram) => ngram,
             Err(why) => return Ok(Err(why)),
         };
-        // No word has a byte below "!".
-        let to = [&from[..], b"!"].concat();
+        let to = end_of_extensions(&from);
         let is_in_one = order_of(&from) > 1 || !WordHash::of(&from).may_be_common();
         let spans = &self.counts.spans[..];
         let spans = if is_in_one { &spans[self.counts.span_of(&from)..][..1] } else { spans };
         let streams = spans.iter().map(|span| SpanRows::new(span, &from, Some(&to)).into_stream()).collect();
-        let mut key = Key::default();
+        let (mut key, mut found) = (Key::default(), false);
         let mut sink = |depth: usize, word: Word<'_>, tally: Tally| {
             key.set(depth, word);
+            found = true;
             if tally.count > 0 { visit(key.words().bytes(), tally) } else { Ok(()) }
         };
         let space = Space::new(&Pool::new(std::env::temp_dir()), MEMORY);
-        merge_runs(Vec::new(), streams, MEMORY, &space, &mut sink).map(Ok)
+        merge_runs(Vec::new(), streams, MEMORY, &space, &mut sink)?;
+        let doubt = if found { None } else { self.counts.doubt_about_absent(phrase, &mut self.counted_words)? };
+        Ok(doubt.map_or(Ok(()), Err))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display};
 
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::read::order_of;
 use super::{CountOptions, Orders};
 use crate::sorted::{MAX_DEPTH, MAX_WORD_BYTES};
-use crate::text::{Phrase, PhraseSplitter};
+use crate::text::{CLOSING_MARKER, OPENING_MARKER, Phrase, PhraseSplitter};
 
 /// What stands for each word that a vocabulary does not list.
 const UNKNOWN_WORD: &str = "<unk>";
@@ -22,7 +22,7 @@ pub enum Unanswerable {
     UncountedOrder(usize),
     /// It crosses a boundary that no n-gram of the result crosses, such as the end of a sentence.
     CrossesBoundary,
-    /// It has a `*`, which is not a token in this result.
+    /// It has a `*` that the result does not hold as text, and that may be meant as a wildcard.
     Wildcard,
     /// It has `<s>` or `</s>`, and markers were not counted.
     UncountedMarker,
@@ -44,7 +44,7 @@ impl Display for Unanswerable {
                 "it crosses the end of a sentence or clause, and no n-gram of this result does. Look up each side, or count with --within document",
             ),
             Self::Wildcard => f.write_str(
-                "it has a *, which is not a wildcard, and was not counted as a word. Remove it, or use --prefix to list what follows some words",
+                "it has a *, which is not a wildcard, and the result does not hold it as text. Remove it, or use --prefix to list what follows some words",
             ),
             Self::UncountedMarker => f.write_str("it has <s> or </s>, which were not counted. Count with --markers"),
             Self::UnlistedWord => write!(
@@ -57,6 +57,35 @@ impl Display for Unanswerable {
                 MAX_WORD_BYTES >> 20
             ),
         }
+    }
+}
+
+/// Why a phrase that a result does not hold may still not have the count 0.
+///
+/// In pre-tokenized text, `*` and `<s>` can be ordinary words. If the result holds `2 * 3`, that is the answer.
+/// But if the text had no `*` at all, then `of * the` was meant as a pattern, and 0 would mislead.
+#[derive(Clone, Copy)]
+pub(super) struct Doubt {
+    pub why: Unanswerable,
+    /// There is no doubt if the result holds this word.
+    pub unless_counted: Option<&'static str>,
+}
+
+impl Doubt {
+    /// The doubt about a phrase that could be split.
+    pub fn about(phrase: &str, options: &CountOptions) -> Option<Self> {
+        memchr2(b'*', b'<', phrase.as_bytes())?;
+        let words = || phrase.split_ascii_whitespace();
+        let (why, unless_counted) = if words().any(|word| word.len() > 1 && word.ends_with('*')) {
+            (Unanswerable::Wildcard, None)
+        } else if words().any(|word| word == "*") {
+            (Unanswerable::Wildcard, Some("*"))
+        } else if !options.text.markers && words().any(|word| [OPENING_MARKER, CLOSING_MARKER].contains(&word)) {
+            (Unanswerable::UncountedMarker, Some(OPENING_MARKER))
+        } else {
+            return None;
+        };
+        Some(Self { why, unless_counted })
     }
 }
 

@@ -153,9 +153,23 @@ fn an_asterisk_that_was_counted_as_a_word_is_looked_up_as_one() {
     sandbox.pipe("2 * 3 x*", "count --pretokenized -o out").ok();
     let found = sandbox.run("lookup out '2 * 3' 'x*'");
     assert_eq!((&*found.err.clone(), &*found.ok()), ("", "2 * 3\t1\nx*\t1\n"));
-    let absent = sandbox.run("lookup out '2 * x*'");
+    let absent = sandbox.run("lookup out '2 * 4' 'x*y'");
     assert!(absent.err.contains("not a wildcard"), "{}", absent.err);
-    assert_eq!(absent.ok(), "2 * x*\t0\n");
+    assert_eq!(absent.ok(), "2 * 4\t0\nx*y\t0\n");
+    assert_eq!(sandbox.run("lookup out 'y*'").out, "y*\t?\n");
+}
+
+#[test]
+fn a_pretokenized_result_without_asterisks_or_markers_does_not_answer_0_for_them() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("of all the", "count --pretokenized -n 2-3 --parts 3 -o out").ok();
+    for flag in ["", "--prefix"] {
+        let ran = sandbox.run(&format!("lookup out 'of * the' 'of al*' '<s> of' 'the </s>' 'all the' {flag}"));
+        assert_eq!(ran.out, "of * the\t?\nof al*\t?\n<s> of\t?\nthe </s>\t?\nall the\t1\n");
+        ran.fails(1, &["not a wildcard", "--markers"]);
+    }
+    sandbox.pipe("<s> of all </s>", "count --pretokenized -n 2-3 --parts 3 -o marked").ok();
+    assert_eq!(sandbox.run("lookup marked '<s> of' 'of </s>'").ok(), "<s> of\t1\nof </s>\t0\n");
 }
 
 #[test]

@@ -121,3 +121,21 @@ fn a_merge_records_which_versions_of_its_inputs_it_read() {
     assert_eq!(options_after("a b"), options_after("a b"));
     assert_ne!(options_after("a b"), options_after("a c"));
 }
+
+#[test]
+fn a_merge_does_not_pretend_to_have_what_its_inputs_lack() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a a a b b", "count -n 1 --min-count 3 -o pruned").ok();
+    sandbox.run("merge pruned --min-count 2").fails(1, &["pruned with --min-count 3"]);
+    assert_eq!(sandbox.run("merge pruned --min-count 3").ok(), "a\t3\n");
+
+    sandbox.pipe("a", "count -n 1 --pretokenized -o counted").ok();
+    sandbox.pipe("a\t7\n", "merge - -n 1 -o imported").ok();
+    sandbox.run("merge counted imported -o sum").ok();
+    assert!(!sandbox.run("info sum").ok().contains("1 word"));
+
+    sandbox.write("empty", "");
+    sandbox.pipe("", "merge counted -").fails(1, &["standard input has no counts"]);
+    sandbox.run("merge empty -n 1 -o sum --overwrite").fails(1, &["empty has no counts"]);
+    assert_eq!(sandbox.run("merge sum empty").ok(), "a\t8\n");
+}

@@ -96,8 +96,7 @@ fn many_documents(bench: &mut Bench<'_>) -> Result<()> {
     let lines =
         bench.written("numbers.txt", |out| Ok((0..10_000_000).try_for_each(|number| writeln!(out, "{number}"))?))?;
     let models = stored(bench, 2, args![lines, "--doc-per-line", "--per-doc"])?;
-    bench.once(&site.tallygram(args!["merge", models, "--memory", "64M", "-o", site.out]))?;
-    let peak = bench.manifest()?.ranks[0].peak_memory as f64 / f64::from(1 << 20);
+    let (_, peak) = bench.peak(&site.tallygram(args!["merge", models, "--memory", "64M", "-o", site.out]))?;
     let what = "Peak over `--memory 64M`: `merge` of 10 million one-word documents (synthetic)";
     bench.ratio(what, format!("{peak:.0} MiB"), peak / 64.0, Target::AtMost(1.15));
     remove(&models)

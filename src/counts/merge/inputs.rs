@@ -107,13 +107,24 @@ impl Merged {
             results => sum_options(results, has_files, asked.orders)?,
         };
         let markers = (telling.is_some() || !results.is_empty()).then_some(options.text.markers);
-        let expected = Expected { orders: options.orders, chosen: asked.orders.is_some(), markers };
+        let has_other_input = telling.is_some() || contents.len() < paths.len();
+        let expected = Expected { orders: options.orders, chosen: asked.orders.is_some(), markers, has_other_input };
         contents.iter().try_for_each(|(file, contents)| contents.check(file, expected))?;
+        if (2..options.min_count).contains(&asked.min_count) {
+            return Err(results[0].error(format!(
+                "it was pruned with --min-count {0}, so it lacks n-grams that --min-count {1} would keep. Ask for {0} or more, or count again",
+                options.min_count, asked.min_count
+            )));
+        }
         options.min_count = options.min_count.max(asked.min_count);
         options.format = asked.format;
         let mut totals = Totals::default();
-        if !has_files && asked.document.is_none() {
+        if asked.document.is_none() {
             results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
+        }
+        // A counts file does not say what it was counted from, and totals of only some inputs would be false.
+        if has_files || results.iter().any(|counts| counts.manifest().input.counts.is_empty()) {
+            totals.counts.clear();
         }
         let document = asked.document.as_deref().map(crate::corpus::escape_name);
         Ok(Self { options, totals, sources, paths: files, expected, document, task_files, versions })

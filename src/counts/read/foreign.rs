@@ -27,12 +27,19 @@ pub struct Expected {
     /// The orders were chosen, so a file may have more.
     pub chosen: bool,
     pub markers: Option<bool>,
+    /// The sum has other inputs, so a file on disk may be empty.
+    pub has_other_input: bool,
 }
 
 impl Contents {
     /// Fails if adding a file with these contents would give wrong counts.
     pub fn check(&self, file: &InputFile, expected: Expected) -> Result<()> {
-        let Some((lowest, highest)) = self.orders.first().zip(self.orders.last()) else { return Ok(()) };
+        let Some((lowest, highest)) = self.orders.first().zip(self.orders.last()) else {
+            // An empty pipe is what a failed command leaves.
+            let is_harmless = file.size.is_some() && expected.has_other_input;
+            let message = format!("{file} has no counts. Check the command that wrote it, or leave it out");
+            return if is_harmless { Ok(()) } else { Err(Error::data(message)) };
+        };
         let orders = expected.orders;
         let lacks = (orders.min()..=orders.max()).any(|order| !self.orders.contains(&order));
         let why = if lacks || !(expected.chosen || self.orders.iter().all(|&order| orders.contains(order))) {

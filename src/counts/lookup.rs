@@ -53,7 +53,6 @@ impl Bucket {
 }
 
 /// The place and the tally of each of the sorted n-grams that the span has.
-/// It merges them with the rows of each block that may hold one.
 fn search(span: &Span, mut wanted: &[Wanted<'_>]) -> Result<Vec<(usize, Tally)>> {
     let (mut reader, mut found) = (span.reader()?, Vec::with_capacity(wanted.len()));
     let mut block = reader.blocks.start;
@@ -66,18 +65,27 @@ fn search(span: &Span, mut wanted: &[Wanted<'_>]) -> Result<Vec<(usize, Tally)>>
         let next_start = next_key.as_deref().filter(|key| key.len() < INDEX_KEY_BYTES);
         let here = next_start.map_or(wanted.len(), |start| wanted.partition_point(|wanted| wanted.ngram < start));
         let (mut left, later) = wanted.split_at(here);
-        let longest = next_start.and_then(|_| left.iter().map(|wanted| order_of(wanted.ngram)).max());
-        reader.visit(block, longest.unwrap_or(usize::MAX), |row| {
-            let prefix = row.ngram.sort_prefix();
+        if let Some(mut lines) = reader.sorted_lines(block)? {
             while let [next, rest @ ..] = left
-                && next.prefix <= prefix
-                && next.ngram <= row.ngram.bytes()
+                && lines.seek(next.ngram)
             {
-                found.extend((next.ngram == row.ngram.bytes()).then_some((next.place, row.tally)));
+                found.extend(lines.tally_of(next.ngram).map(|tally| (next.place, tally)));
                 left = rest;
             }
-            Ok(!left.is_empty())
-        })?;
+        } else {
+            let longest = next_start.and_then(|_| left.iter().map(|wanted| order_of(wanted.ngram)).max());
+            reader.visit(block, longest.unwrap_or(usize::MAX), |row| {
+                let prefix = row.ngram.sort_prefix();
+                while let [next, rest @ ..] = left
+                    && next.prefix <= prefix
+                    && next.ngram <= row.ngram.bytes()
+                {
+                    found.extend((next.ngram == row.ngram.bytes()).then_some((next.place, row.tally)));
+                    left = rest;
+                }
+                Ok(!left.is_empty())
+            })?;
+        }
         wanted = if next_start.is_some() { later } else { left };
         block += 1;
     }

@@ -134,7 +134,7 @@ impl Format {
         }
     }
 
-    fn is_lines(self) -> bool {
+    pub(super) fn is_lines(self) -> bool {
         matches!(self, Self::Tsv | Self::TsvGz | Self::TsvZst)
     }
 }

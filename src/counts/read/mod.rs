@@ -7,6 +7,7 @@ mod parquet;
 mod part;
 mod rows;
 mod span;
+mod tsv;
 
 pub use foreign::{Expected, ForeignFile};
 pub use part::PartReader;

@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use super::index::{BlockEntry, Documents};
 use super::lines::{LineCursor, LineFile, read_range};
 use super::parquet::Footer;
-use super::{Row, lazily, pop_number};
+use super::tsv::{SortedLines, visit_lines};
+use super::{Row, lazily};
 use crate::base::{Error, Result, index as to_index};
 use crate::counts::{Format, Scope};
 use crate::input::InputFile;
 use crate::output::{Checksum, FileSum, Part, Snapshot, numbered};
-use crate::sorted::{Cursor, Key, Tally, Word};
+use crate::sorted::{Cursor, Key};
 
 /// Reads one part of a snapshot. Indexes are loaded when they are first needed.
 pub struct PartReader {
@@ -101,44 +102,35 @@ impl PartReader {
         longest: usize,
         visit: impl FnMut(Row<'_>) -> Result<bool>,
     ) -> Result<()> {
-        let mut text = Vec::new();
-        let unpacked = match self.format {
-            Format::Parquet => {
-                let columns = self.footer()?.decode(block, stored).ok_or_else(|| self.damaged())?;
-                return columns.visit(block.rows.start, visit);
-            }
-            Format::Tsv => Some(stored),
-            Format::TsvGz => flate2::bufread::GzDecoder::new(&stored[..]).read_to_end(&mut text).map(|_| text).ok(),
-            Format::TsvZst | Format::Model => unpack_frame(&stored),
-        };
-        let unpacked = unpacked.ok_or_else(|| self.damaged())?;
+        let first = block.rows.start;
         match self.format {
-            Format::Model => self.visit_records(&unpacked, block.rows.start, longest, visit),
-            _ => self.visit_lines(&unpacked, block.rows.start, visit),
+            Format::Parquet => self.footer()?.decode(block, stored).ok_or_else(|| self.damaged())?.visit(first, visit),
+            Format::Model => self.visit_records(&self.unpack(stored)?, first, longest, visit),
+            _ => visit_lines(&self.unpack(stored)?, self.scope, first, visit)?
+                .then_some(())
+                .ok_or_else(|| self.damaged()),
         }
     }
 
-    fn visit_lines(&self, text: &[u8], first: u64, mut visit: impl FnMut(Row<'_>) -> Result<bool>) -> Result<()> {
-        let mut next = 0;
-        for (end, number) in memchr::memchr_iter(b'\n', text).zip(first..) {
-            let start = std::mem::replace(&mut next, end + 1);
-            let mut line = &text[start..end];
-            let mut pop = || pop_number(&mut line).map(|(number, _)| number).ok_or_else(|| self.damaged());
-            let tally = match (pop()?, self.scope) {
-                (documents, Scope::DocFreq) => {
-                    pop().map(|count| Tally { count, repeats: count.saturating_sub(documents) })?
-                }
-                (count, _) => Tally::of(count),
-            };
-            let mut ngram = Word::within(&text[start..], line.len());
-            if self.scope == Scope::PerDoc {
-                ngram = ngram.after(ngram.find(b'\t').ok_or_else(|| self.damaged())? + 1);
-            }
-            if !visit(Row { ngram, tally, number })? {
-                break;
-            }
-        }
-        Ok(())
+    /// Whether each block is lines of one model that start with their n-grams.
+    pub(super) fn has_sorted_lines(&self) -> bool {
+        self.format.is_lines() && self.scope != Scope::PerDoc
+    }
+
+    /// The `stored` bytes of a block of such a part, ready to be searched.
+    pub(super) fn sorted_lines(&self, stored: Vec<u8>) -> Result<SortedLines> {
+        Ok(SortedLines::new(self.unpack(stored)?, self.scope))
+    }
+
+    /// Undoes the compression of a whole block, if the format has any.
+    fn unpack(&self, stored: Vec<u8>) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        let unpacked = match self.format {
+            Format::Tsv | Format::Parquet => Some(stored),
+            Format::TsvGz => flate2::bufread::GzDecoder::new(&stored[..]).read_to_end(&mut text).map(|_| text).ok(),
+            Format::TsvZst | Format::Model => unpack_frame(&stored),
+        };
+        unpacked.ok_or_else(|| self.damaged())
     }
 
     fn visit_records(

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::index::{BlockEntry, Documents};
 use super::lines::{LineCursor, partition_point};
+use super::tsv::SortedLines;
 use super::{PartReader, Row, lazily};
 use crate::base::Result;
 use crate::counts::{INDEX_KEY_BYTES, index_key};
@@ -82,6 +83,15 @@ impl SpanReader<'_> {
             })?;
         }
         Ok(is_after)
+    }
+
+    /// A block as lines that can be searched, if the part's format allows that.
+    pub fn sorted_lines(&mut self, block: u64) -> Result<Option<SortedLines>> {
+        let part = &self.span.part;
+        if !part.has_sorted_lines() {
+            return Ok(None);
+        }
+        part.sorted_lines(part.stored(&self.entry(block)?, self.files.as_mut())?).map(Some)
     }
 
     /// Visits the span's rows in a block until `visit` returns false. It may skip rows of more than

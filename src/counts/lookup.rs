@@ -1,5 +1,6 @@
 //! The counts of phrases.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::phrase::{Doubt, Phrases};
@@ -33,12 +34,23 @@ struct Bucket {
     ngrams: Vec<(usize, usize)>,
 }
 
-/// An n-gram to search for. The fields are compared in order, which gives byte order.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// An n-gram to search for.
 struct Wanted<'a> {
     prefix: [u64; 2],
-    ngram: &'a [u8],
+    ngram: Word<'a>,
     place: usize,
+}
+
+impl Wanted<'_> {
+    /// Byte order. Frequent phrases are short and asked for many times, so it pays not to read their text.
+    #[inline(always)]
+    fn compare(&self, other: &Self) -> Ordering {
+        let is_decided_by_prefix = self.ngram.size().max(other.ngram.size()) <= Word::BLOCK;
+        match self.prefix.cmp(&other.prefix) {
+            Ordering::Equal if !is_decided_by_prefix => self.ngram.bytes().cmp(other.ngram.bytes()),
+            ordering => ordering,
+        }
+    }
 }
 
 impl Bucket {
@@ -47,7 +59,7 @@ impl Bucket {
         self.ngrams.iter().map(move |&(size, place)| {
             let ngram = Word::within(&self.text[start..], size);
             start += size;
-            Wanted { prefix: ngram.sort_prefix(), ngram: ngram.bytes(), place }
+            Wanted { prefix: ngram.sort_prefix(), ngram, place }
         })
     }
 }
@@ -59,28 +71,32 @@ fn search(span: &Span, mut wanted: &[Wanted<'_>]) -> Result<Vec<(usize, Tally)>>
     while let [first, ..] = wanted
         && block < reader.blocks.end
     {
-        block = reader.block_of(first.ngram, block)?;
+        block = reader.block_of(first.ngram.bytes(), block)?;
         let next_key = reader.key_after(block)?;
         // A key that was cut short does not tell where the next block starts.
         let next_start = next_key.as_deref().filter(|key| key.len() < INDEX_KEY_BYTES);
-        let here = next_start.map_or(wanted.len(), |start| wanted.partition_point(|wanted| wanted.ngram < start));
+        let here =
+            next_start.map_or(wanted.len(), |start| wanted.partition_point(|wanted| wanted.ngram.bytes() < start));
         let (mut left, later) = wanted.split_at(here);
         if let Some(mut lines) = reader.sorted_lines(block)? {
-            while let [next, rest @ ..] = left
-                && lines.seek(next.ngram)
-            {
-                found.extend(lines.tally_of(next.ngram).map(|tally| (next.place, tally)));
-                left = rest;
+            for same in left.chunk_by(|a, b| a.compare(b).is_eq()) {
+                if !lines.seek(same[0].ngram) {
+                    break;
+                }
+                if let Some(tally) = lines.tally_of(same[0].ngram.bytes()) {
+                    found.extend(same.iter().map(|wanted| (wanted.place, tally)));
+                }
+                left = &left[same.len()..];
             }
         } else {
-            let longest = next_start.and_then(|_| left.iter().map(|wanted| order_of(wanted.ngram)).max());
+            let longest = next_start.and_then(|_| left.iter().map(|wanted| order_of(wanted.ngram.bytes())).max());
             reader.visit(block, longest.unwrap_or(usize::MAX), |row| {
                 let prefix = row.ngram.sort_prefix();
                 while let [next, rest @ ..] = left
                     && next.prefix <= prefix
-                    && next.ngram <= row.ngram.bytes()
+                    && next.ngram.bytes() <= row.ngram.bytes()
                 {
-                    found.extend((next.ngram == row.ngram.bytes()).then_some((next.place, row.tally)));
+                    found.extend((next.ngram.bytes() == row.ngram.bytes()).then_some((next.place, row.tally)));
                     left = rest;
                 }
                 Ok(!left.is_empty())
@@ -134,7 +150,7 @@ impl Counts {
         let found = in_parallel(&spans, |&span| {
             let mut wanted = Vec::with_capacity(split.iter().map(|(buckets, _)| buckets[span].ngrams.len()).sum());
             split.iter().for_each(|(buckets, _)| wanted.extend(buckets[span].wanted()));
-            wanted.sort_unstable();
+            wanted.sort_unstable_by(Wanted::compare);
             // Where there are fewer spans than cores, several threads search each one.
             let share = wanted.len().div_ceil((threads / spans.len()).max(1));
             in_parallel(&Vec::from_iter(wanted.chunks(share)), |wanted| search(&self.spans[span], wanted))

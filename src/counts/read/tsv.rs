@@ -60,13 +60,15 @@ impl SortedLines {
     ///
     /// This is an exponential search over bytes. A line is compared together with what follows its n-gram.
     /// That gives the right order, because a tab is less than any byte of an n-gram.
-    pub fn seek(&mut self, ngram: &[u8]) -> bool {
+    pub fn seek(&mut self, ngram: Word<'_>) -> bool {
         const FIRST_STEP: usize = 256;
         let (text, mut high, mut step) = (&self.text[..], self.text.len(), 0);
+        let prefix = ngram.sort_prefix();
         while self.at < high {
             let probe = self.at + step.min((high - self.at) / 2);
             let start = memrchr(b'\n', &text[self.at..probe]).map_or(self.at, |end| self.at + end + 1);
-            if text[start..] < *ngram {
+            let line = Word::from(&text[start..]);
+            if line.sort_prefix().cmp(&prefix).then_with(|| line.bytes().cmp(ngram.bytes())).is_lt() {
                 self.at = memchr(b'\n', &text[probe..]).map_or(text.len(), |end| probe + end + 1);
                 step = (2 * step).clamp(FIRST_STEP, text.len().max(FIRST_STEP));
             } else {

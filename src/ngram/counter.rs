@@ -71,6 +71,7 @@ impl<S: DocumentSink> Counting<'_, S> {
 
     /// Counts all that is left, and adds the sentences and words that were seen to `totals`.
     pub fn finish(mut self, totals: &mut Totals) -> Result<()> {
+        self.counter.tokenizer.end_document();
         self.flush()?;
         self.counter.tokenizer.add_totals(totals);
         Ok(())
@@ -79,6 +80,7 @@ impl<S: DocumentSink> Counting<'_, S> {
 
 impl<S: DocumentSink> Documents for Counting<'_, S> {
     fn begin(&mut self, document: &Document<'_>) -> Result<()> {
+        self.counter.tokenizer.end_document();
         let Counter { tokenizer, batches } = &*self.counter;
         if batches.scope == Scope::Corpus {
             return Ok(());
@@ -94,9 +96,9 @@ impl<S: DocumentSink> Documents for Counting<'_, S> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault> {
         let Counter { tokenizer, batches } = &mut *self.counter;
-        tokenizer.feed(text, complete, |batch| {
+        tokenizer.feed(text, layout, complete, |batch| {
             let models = self.models.as_deref_mut();
             let Some(&start) = batches.starts.last() else { return batches.count(batch, 0, self.context, models) };
             let (whole, open) = batch.split_at(start as usize);

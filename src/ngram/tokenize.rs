@@ -11,6 +11,7 @@ use crate::sorted::Partition;
 use crate::text::{Batch, Capacity, END, Fault, Layout, TextOptions, Tokenizer};
 
 /// Prints the sentences of the input in order, one a line, with one space between their words.
+/// Under [`TextOptions::within`], the lines are clauses or documents.
 /// With `keep_docs`, `<doc>` lines stand around each document. Returns what was read.
 pub fn tokenize(
     world: &mut World,
@@ -111,6 +112,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn end_document(&mut self) -> Result<()> {
+        self.tokenizer.end_document();
         self.tokenizer.drain(|batch| self.lines.print(batch))?;
         if std::mem::take(&mut self.in_document) {
             self.lines.line(CLOSING_LINE);
@@ -121,6 +123,7 @@ impl Printer<'_> {
 
 impl Documents for Printer<'_> {
     fn begin(&mut self, document: &Document<'_>) -> Result<()> {
+        self.tokenizer.end_document();
         if self.keep_docs {
             self.end_document()?;
             match document.opening_line() {
@@ -132,7 +135,7 @@ impl Documents for Printer<'_> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, _layout: Layout, complete: bool) -> Result<(), Fault> {
-        self.tokenizer.feed(text, complete, |batch| self.lines.print(batch))
+    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault> {
+        self.tokenizer.feed(text, layout, complete, |batch| self.lines.print(batch))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::Vocabulary;
-use crate::base::{Error, Result};
+use super::list_file::read_list;
+use super::{Language, Vocabulary};
+use crate::base::Result;
 
 /// What a full stop after a word means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,55 +19,45 @@ pub enum Stop {
     EndsUnlessNumber,
 }
 
-const LEADING: &str = "Mr Mrs Ms Messrs Mme Mlle MR MRS Prof Rev Hon Pres Gov Sen Sens Rep Reps Gen Lt Lieut Col Maj \
-    Capt Cmdr Cdr Sgt Cpl Pvt Adm Brig Supt Insp Atty Msgr Fr Mt Ft Ste Rt e.g E.g i.e I.e cf Cf viz vs Vs v approx \
-    ca esp incl Dr";
-
-const TRAILING: &str = "lit St Jr Sr Esq Inc Corp Co Cos Ltd Bros Mfg Dept Univ Assn Ave Blvd Rd etc al ed eds Ed \
-    trans est Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan Ky \
-    La Md Mass Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo Ont ft lb lbs oz sq mi Ph.D \
-    W.Va INC CORP CO LTD Wm Thos Chas Geo Jas";
-
-const BEFORE_NUMBERS: &str = "No Nos no nos Nr Fig Figs fig figs Vol Vols vol vols pp Op op Ch ch Sec sec Art art Eq \
-    eq Pt pt para fl Tel tel ext";
-
-/// Words that are capitalised only at the start of a sentence.
-const OPENERS: &str = "A About According After All Also Although Among An And Another Any As At Because Before Both \
-    But By Currently Despite During Each Even Few Finally Following For From Further Furthermore He Her Here His How \
-    However I If In Indeed Instead It Its Later Like Many Meanwhile Moreover Most Much My Neither Nevertheless No Nor \
-    Not Now Of On Once One Only Other Others Our Over Several She Similarly Since So Some Still Such That The Their \
-    Then There Therefore These They This Those Though Through Thus To Today Two Under Unlike Until We What When Where \
-    Whether Which While Who Why With Yet You Your";
-
 #[derive(Clone, Copy)]
 enum Entry {
     Abbreviation(Stop),
     Opener,
 }
 
-/// The English abbreviations and the user's own.
+/// The abbreviations of a language, and the user's own.
 pub struct Abbreviations {
     words: Vocabulary,
     /// For each word: what its full stop means, and whether it is an opener.
     entries: Vec<(Stop, bool)>,
+    /// Whether a number with a full stop is an ordinal, as in the German `am 4. Oktober`.
+    has_ordinals: bool,
 }
 
 impl Abbreviations {
-    pub fn new(own: &[String]) -> Self {
-        let mut table = Self { words: Vocabulary::with_capacity(1024), entries: Vec::new() };
-        for (list, entry) in [
-            (LEADING, Entry::Abbreviation(Stop::NeverEnds)),
-            (TRAILING, Entry::Abbreviation(Stop::EndsBeforeOpener)),
-            (BEFORE_NUMBERS, Entry::Abbreviation(Stop::EndsUnlessNumber)),
-            (OPENERS, Entry::Opener),
+    pub fn new(language: Language, own: &[String]) -> Self {
+        let has_ordinals = language.has_setting("ordinals");
+        let mut table = Self { words: Vocabulary::with_capacity(1024), entries: Vec::new(), has_ordinals };
+        let capitalizes = language.has_setting("capitalize");
+        // Where a word is in two lists, the later one wins.
+        for (section, stop) in [
+            ("before-numbers", Stop::EndsUnlessNumber),
+            ("abbreviations", Stop::EndsBeforeOpener),
+            ("titles", Stop::NeverEnds),
         ] {
-            list.split_whitespace().for_each(|word| table.add(word, entry));
+            for word in language.section(section) {
+                table.add(word, Entry::Abbreviation(stop));
+                if capitalizes {
+                    table.add(&language.capitalize(word), Entry::Abbreviation(stop));
+                }
+            }
+        }
+        for word in language.section("openers") {
+            table.add(&language.capitalize(word), Entry::Opener);
         }
         for word in own {
             table.add(word, Entry::Abbreviation(Stop::NeverEnds));
-            // As it is written at the start of a sentence.
-            let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-            table.add(&(first.to_uppercase() + rest), Entry::Abbreviation(Stop::NeverEnds));
+            table.add(&language.capitalize(word), Entry::Abbreviation(Stop::NeverEnds));
         }
         table
     }
@@ -92,6 +83,7 @@ impl Abbreviations {
         };
         match self.entry(word).0 {
             Stop::Ends if word.split('.').all(is_letter) => Stop::EndsBeforeOpener,
+            Stop::Ends if self.has_ordinals && is_ordinal(word) => Stop::EndsBeforeOpener,
             stop => stop,
         }
     }
@@ -104,16 +96,18 @@ impl Abbreviations {
     }
 }
 
+/// Whether `word` is a number that may be an ordinal: `4`, `125`, `XIV`, or the date `3.10`. A year is none.
+fn is_ordinal(word: &str) -> bool {
+    let is_number = |part: &str, digits| (1..=digits).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    let is_roman = !word.is_empty() && word.bytes().all(|byte| b"IVX".contains(&byte));
+    is_number(word, 3) || is_roman || word.split('.').all(|part| is_number(part, 2))
+}
+
 /// Reads a list of abbreviations: any number on a line, with or without their last full stop.
 /// A `#` starts a comment.
 pub fn read_abbreviations(path: &Path) -> Result<Vec<String>> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if let Some(at) = text.find(['\u{FFFD}', '\0']).filter(|_| malformed || text.contains('\0')) {
-        let (path, line) = (path.display(), text[..at].matches('\n').count() + 1);
-        return Err(Error::data(format!("{path}:{line}: this is not UTF-8. Save the file as UTF-8")));
-    }
-    let text = super::words::NFC.normalize(&text);
+    let text = read_list(path)?;
+    let text = super::normalize::NFC.normalize(&text);
     let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
     let words = lines
         .flat_map(|line| line.split(|c: char| c.is_whitespace() || c == ','))

@@ -1,6 +1,7 @@
 //! What the line ends of a document mean.
 
 use super::TextOptions;
+use super::wrapping::is_wrapped;
 
 /// What the line ends of a document mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,8 @@ impl TextOptions {
     }
 
     /// The layout of a document. `start` is all of it, or at least its first [`Layout::SAMPLE_BYTES`].
-    pub fn layout_of(&self, _start: &[u8]) -> Layout {
-        self.fixed_layout().unwrap_or(Layout::Lines)
+    pub fn layout_of(&self, start: &[u8]) -> Layout {
+        let sample = &start[..start.len().min(Layout::SAMPLE_BYTES)];
+        self.fixed_layout().unwrap_or_else(|| if is_wrapped(sample) { Layout::Wrapped } else { Layout::Lines })
     }
 }

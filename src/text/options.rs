@@ -125,8 +125,9 @@ impl TextOptions {
         Self { tokens: Tokens::default(), language, unwrap: None, abbreviations: Vec::new(), ..self.clone() }
     }
 
-    pub(super) fn takes_pieces_as_they_are(&self) -> bool {
-        self.pretokenized && !self.lowercase && !self.markers && self.vocab.is_none() && self.within != Within::Clause
+    /// Whether each pre-tokenized word is counted just as it stands, so that nothing need look at it.
+    pub(super) fn keeps_given_words(&self) -> bool {
+        !self.lowercase && !self.markers && self.vocab.is_none() && self.within != Within::Clause
     }
 }
 

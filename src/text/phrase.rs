@@ -1,9 +1,15 @@
 //! Splits a phrase that a user asks about, as a result's text was split.
 
-use super::{Batch, CLOSING_MARKER, Capacity, END, OPENING_MARKER, TextOptions, Tokenizer};
-use crate::base::{Result, Totals};
+use super::{
+    Batch, CLOSING_MARKER, Capacity, END, Layout, OPENING_MARKER, SPACE_TOKEN, TextOptions, Tokenizer, Tokens,
+    UNKNOWN_WORD, Within, WordList,
+};
+use crate::base::Result;
 
 const MEMORY: usize = 64 << 20;
+
+/// A longer phrase goes through the tokenizer, which checks the limits on size.
+const LONGEST_PLAIN: usize = 2000;
 
 /// What a phrase is to a result.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,55 +24,149 @@ pub enum Phrase<'a> {
 
 /// Splits one phrase after another.
 pub struct PhraseSplitter {
+    options: TextOptions,
+    /// It adds no markers and knows no vocabulary, because a phrase may hold `<s>` and `<unk>` itself.
     tokenizer: Tokenizer,
-    pretokenized: bool,
-    markers: bool,
+    /// What each byte of a word becomes in a phrase that needs no tokenizer, or 0 if it needs one.
+    plain_bytes: [u8; 256],
     ngram: Vec<u8>,
+    spare: Vec<u8>,
 }
 
 impl PhraseSplitter {
     /// A splitter for the result that was counted with `options`.
     pub fn new(options: &TextOptions) -> Self {
-        let unmarked = TextOptions { markers: false, ..options.clone() };
+        // Markers inside a document stand where its sentences end, so those must be seen.
+        let within = if options.spans_sentences() && options.markers { Within::Sentence } else { options.within };
+        let bare = TextOptions { markers: false, vocab: None, within, ..options.clone() };
         Self {
-            tokenizer: Tokenizer::new(&unmarked, 1, Capacity::new(MEMORY, 0)),
-            pretokenized: options.pretokenized,
-            markers: options.markers,
+            options: options.clone(),
+            tokenizer: Tokenizer::new(&bare, 1, Capacity::new(MEMORY, 0)),
+            plain_bytes: plain_bytes(options),
             ngram: Vec::new(),
+            spare: Vec::new(),
         }
     }
 
     /// Splits and cases `phrase`. It fails if a word is beyond the limit on size.
     pub fn split(&mut self, phrase: &str) -> Result<Phrase<'_>> {
-        let (ngram, mut rest, mut uncounted) = (&mut self.ngram, phrase, None);
+        if !self.copy_plain(phrase.as_bytes())
+            && let Some(obstacle) = self.tokenize(phrase)?
+        {
+            return Ok(obstacle);
+        }
+        self.replace_unlisted();
+        Ok(Phrase::Ngram(&self.ngram))
+    }
+
+    /// Takes a phrase of plain words with single spaces between them as it is. Returns false for any other.
+    fn copy_plain(&mut self, phrase: &[u8]) -> bool {
+        let (mut is_plain, mut previous) = (phrase.len() <= LONGEST_PLAIN, b' ');
+        self.ngram.clear();
+        self.ngram.extend(phrase.iter().map(|&byte| {
+            let plain = self.plain_bytes[usize::from(byte)];
+            is_plain &= (plain != 0) & ((byte != b' ') | (previous != b' '));
+            previous = byte;
+            plain
+        }));
+        is_plain && previous != b' '
+    }
+
+    /// Puts the words of `phrase` in `ngram`. Returns the reason if the result cannot have them.
+    fn tokenize(&mut self, phrase: &str) -> Result<Option<Phrase<'static>>> {
+        let Self { options, tokenizer, ngram, .. } = self;
+        let layout = options.fixed_layout().unwrap_or(Layout::Lines);
+        let with_stand_in = options.vocab.as_ref().and_then(|listed| spell_unknown(phrase, listed, options));
+        let (mut rest, mut spans, mut uncounted) = (with_stand_in.as_deref().unwrap_or(phrase), 0, None);
         ngram.clear();
         while !rest.is_empty() {
             // Unicode's rules would make the word "s" of a marker.
-            let found =
-                [OPENING_MARKER, CLOSING_MARKER].into_iter().filter_map(|marker| Some((rest.find(marker)?, marker)));
-            let (at, marker) = found.min().filter(|_| !self.pretokenized).unwrap_or((rest.len(), ""));
+            let (at, marker) = find_marker(rest).filter(|_| !options.pretokenized).unwrap_or((rest.len(), ""));
+            let mut span_has_ended = false;
             let mut take = |batch: Batch<'_>| {
-                for &id in batch.tokens[..batch.own].iter().filter(|&&id| id != END) {
-                    ngram.extend_from_slice(batch.vocabulary.word(id).bytes());
-                    ngram.push(b' ');
+                for &id in &batch.tokens[..batch.own] {
+                    if std::mem::replace(&mut span_has_ended, id == END) {
+                        ngram.extend([CLOSING_MARKER, " ", OPENING_MARKER, " "].into_iter().flat_map(str::bytes));
+                    }
+                    if id == END {
+                        spans += 1;
+                    } else {
+                        ngram.extend_from_slice(batch.vocabulary.word(id).bytes());
+                        ngram.push(b' ');
+                    }
                 }
                 Ok(())
             };
-            self.tokenizer.feed(&rest[..at], true, &mut take).map_err(|fault| fault.error)?;
-            self.tokenizer.drain(take)?;
+            let fed = tokenizer.feed(&rest[..at], layout, true, &mut take);
+            tokenizer.end_document();
+            tokenizer.drain(take)?;
+            fed.map_err(|fault| fault.error)?;
             if !marker.is_empty() {
                 ngram.extend(marker.bytes().chain(*b" "));
-                uncounted = uncounted.or((!self.markers).then_some(marker));
+                uncounted = uncounted.or((!options.markers).then_some(marker));
             }
             rest = &rest[at + marker.len()..];
         }
         ngram.pop();
-        let mut totals = Totals::default();
-        self.tokenizer.add_totals(&mut totals);
-        Ok(match (uncounted, totals.get("sentences")) {
-            (Some(marker), _) => Phrase::UncountedMarker(marker),
-            (_, 2..) => Phrase::CrossesBoundary,
-            _ => Phrase::Ngram(ngram),
-        })
+        let crosses = spans > 1 && !options.spans_sentences();
+        Ok(uncounted.map(Phrase::UncountedMarker).or(crosses.then_some(Phrase::CrossesBoundary)))
     }
+
+    /// Replaces each word of `ngram` that the result's vocabulary lacks by `<unk>`.
+    fn replace_unlisted(&mut self) {
+        let Self { options, ngram, spare, .. } = self;
+        let Some(listed) = options.vocab.as_ref().filter(|_| !ngram.is_empty()) else { return };
+        let is_added = |word: &[u8]| {
+            (options.markers && [OPENING_MARKER, CLOSING_MARKER].iter().any(|marker| marker.as_bytes() == word))
+                || (options.tokens == Tokens::Chars && !options.pretokenized && word == SPACE_TOKEN.as_bytes())
+        };
+        spare.clear();
+        for word in ngram.split(|&byte| byte == b' ') {
+            spare.extend_from_slice(if listed.contains(word) || is_added(word) {
+                word
+            } else {
+                UNKNOWN_WORD.as_bytes()
+            });
+            spare.push(b' ');
+        }
+        spare.pop();
+        std::mem::swap(ngram, spare);
+    }
+}
+
+fn plain_bytes(options: &TextOptions) -> [u8; 256] {
+    let mut plain = [0; _];
+    if options.tokens == Tokens::Chars && !options.pretokenized {
+        return plain;
+    }
+    let keeps_punctuation = options.pretokenized && options.within != Within::Clause;
+    for byte in (b' '..=b'~').filter(|byte| keeps_punctuation || !byte.is_ascii_punctuation()) {
+        plain[usize::from(byte)] = if options.lowercase { byte.to_ascii_lowercase() } else { byte };
+    }
+    if options.lowercase && options.language.has_own_case() {
+        plain[usize::from(b'I')] = 0;
+    }
+    plain
+}
+
+/// The offset of the first marker in `text`, and which it is.
+fn find_marker(text: &str) -> Option<(usize, &'static str)> {
+    memchr::memchr_iter(b'<', text.as_bytes()).find_map(|at| {
+        [OPENING_MARKER, CLOSING_MARKER]
+            .into_iter()
+            .find(|marker| text[at..].starts_with(marker))
+            .map(|marker| (at, marker))
+    })
+}
+
+/// `phrase` with each `<unk>` replaced by a letter that is not listed. The tokenizer takes that for
+/// one token, and it becomes `<unk>` again.
+fn spell_unknown(phrase: &str, listed: &WordList, options: &TextOptions) -> Option<String> {
+    if options.pretokenized || !phrase.contains(UNKNOWN_WORD) {
+        return None;
+    }
+    // These are the syllables of the Yi and Vai scripts, which have no case.
+    let mut letters = ('\u{A000}'..='\u{A60B}').filter(|c| c.is_alphabetic()).map(String::from);
+    let unlisted = letters.find(|letter| !listed.contains(letter.as_bytes()))?;
+    Some(phrase.replace(UNKNOWN_WORD, &format!("\u{200B}{unlisted}\u{200B}")))
 }

@@ -33,3 +33,13 @@ pub fn blank_line_follows(text: &[u8]) -> bool {
     let rest = text.strip_prefix(b"\r\n").unwrap_or(&text[1..]);
     rest.iter().find(|&&byte| !is_separator(byte) || is_line_end(byte)).is_some_and(|&byte| is_line_end(byte))
 }
+
+/// The pieces of a short text, without vector instructions.
+pub fn split_pieces(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| u8::try_from(c).is_ok_and(is_separator)).filter(|piece| !piece.is_empty())
+}
+
+/// How many bytes of `text` come before its first separator.
+pub fn piece_length(text: &str) -> usize {
+    text.bytes().position(is_separator).unwrap_or(text.len())
+}

@@ -1,18 +1,27 @@
-//! A piece to its words and sentence ends, the slow way that is right for every piece.
+//! A piece to its tokens and boundaries, the slow way that is right for every piece.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::batch::OpenBatch;
-use super::pieces::{blank_line_follows, is_line_end, is_separator};
-use super::sentences::{LOOKAHEAD, Sentences, is_terminator};
-use super::words::{self, Words, is_letter_or_digit};
-use super::{TextOptions, WordId};
+use super::batch::{CLAUSE_END, OpenBatch, SPACE, Step};
+use super::case::Case;
+use super::joins::{is_open_ended, joined_end};
+use super::kinds::{self, Parts, TokenKind};
+use super::marks::{clause_ends_around, is_clause_mark};
+use super::normalize::{correct, normalize};
+use super::pieces::{blank_line_follows, is_line_end, is_separator, piece_length};
+use super::segmenter::Segmenter;
+use super::sentences::{LOOKAHEAD, Sentences};
+use super::{CLOSING_MARKER, Layout, OPENING_MARKER, TextOptions, Tokens, UNKNOWN_WORD, Within};
 use crate::base::{Error, Result};
 use crate::sorted::{MAX_WORD_BYTES, Word};
 
 /// How much of a very long piece is split at a time.
 pub const WINDOW: usize = 4096;
+
+/// How much text must follow a piece before it can be split: the pieces that may be joined to it,
+/// and then what decides a sentence end.
+pub const MARGIN: usize = 3 * LOOKAHEAD;
 
 /// How a piece bears on its sentence.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,14 +34,23 @@ pub enum Ending {
     Depends,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Boundary {
+    Clause,
+    Sentence,
+}
+
 pub struct Splitter {
     options: TextOptions,
-    words: Words,
+    kind: Box<dyn TokenKind>,
+    case: Case,
     sentences: Sentences,
-    ranges: Vec<Range<usize>>,
+    parts: Parts,
+    /// The boundaries in the piece, by their offsets.
+    boundaries: Vec<(usize, Boundary)>,
     context: String,
-    /// The words of the last piece.
-    pub ids: Vec<WordId>,
+    /// What the last piece added to the batch, apart from sentence ends.
+    pub steps: Vec<Step>,
 }
 
 pub fn too_long_word() -> Error {
@@ -46,84 +64,200 @@ impl Splitter {
     pub fn new(options: &TextOptions) -> Self {
         Self {
             options: options.clone(),
-            words: Words::new(),
-            sentences: Sentences::new(&options.abbreviations),
-            ranges: Vec::new(),
+            kind: kinds::chosen_by(options),
+            case: Case::new(options),
+            sentences: Sentences::new(options),
+            parts: Parts::default(),
+            boundaries: Vec::new(),
             context: String::new(),
-            ids: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
-    /// Adds `piece` to the batch. `following` is the text after it.
-    pub fn split(&mut self, piece: &str, following: &str, batch: &mut OpenBatch) -> Result<Ending> {
-        self.ids.clear();
-        if self.options.pretokenized {
-            self.add_word(piece, piece.len(), batch)?;
-            return Ok(Ending::None);
+    /// Adds a `piece` of `text` to the batch. Returns its ending, and where it ends: later pieces may belong to it.
+    pub fn split(
+        &mut self,
+        text: &str,
+        piece: Range<usize>,
+        layout: Layout,
+        batch: &mut OpenBatch,
+    ) -> Result<(Ending, usize)> {
+        self.steps.clear();
+        if layout == Layout::Tokenized {
+            self.add_given_word(&text[piece.start..], piece.len(), batch)?;
+            return Ok((Ending::None, piece.end));
         }
-        let piece = &*words::normalize(piece);
-        self.words.split(piece, &mut self.ranges);
+        if let Some(ending) = self.split_simple(&text[piece.start..], piece.len(), layout, batch)? {
+            return Ok((ending, piece.end));
+        }
+        let corrects = self.options.tokens != Tokens::Unicode;
+        let end = if corrects { joined_end(text, piece.clone()) } else { piece.end };
+        let depends = corrects && (end > piece.end || is_open_ended(&text[piece.clone()]));
+        let normal = &*normalize(&text[piece.start..end], self.options.tokens);
+        self.parts.words.clear();
+        self.parts.tokens.clear();
+        self.kind.split(normal, &mut self.parts);
+        let ending = self.find_boundaries(normal, &text[end..], layout);
+        self.add_tokens(normal, batch)?;
+        Ok((if depends { Ending::Depends } else { ending }, end))
+    }
+
+    /// A shortcut for most pieces of ordinary text, such as `ferry,` or `(well-known).`: ASCII words with
+    /// punctuation that no rule looks at. The piece is the first `size` bytes of `text`. `None` if it is not so simple.
+    fn split_simple(
+        &mut self,
+        text: &str,
+        size: usize,
+        layout: Layout,
+        batch: &mut OpenBatch,
+    ) -> Result<Option<Ending>> {
+        let (piece, following) = text.as_bytes().split_at(size);
+        let body = if matches!(piece, [.., b',' | b':' | b'.']) { &piece[..size - 1] } else { piece };
+        let is_gap = |byte: &u8| matches!(byte, b'-' | b'(' | b')' | b'"' | b'/');
+        let counts_words = matches!(self.options.tokens, Tokens::Words | Tokens::Unicode);
+        if !counts_words
+            || self.options.within == Within::Clause
+            || !body.iter().all(|byte| byte.is_ascii_alphanumeric() || is_gap(byte))
+        {
+            return Ok(None);
+        }
+        let ends = piece.ends_with(b".");
+        if ends {
+            let word_end = body.iter().rposition(|byte| !is_gap(byte)).map_or(0, |at| at + 1);
+            let word_start = body[..word_end].iter().rposition(is_gap).map_or(0, |at| at + 1);
+            if !confirms_plain_end(following, layout)
+                || !self.is_plain(&text[word_start..word_end], &text[word_end..size])
+            {
+                return Ok(None);
+            }
+        }
+        let mut start = 0;
+        for word in body.split(is_gap) {
+            if !word.is_empty() {
+                self.add(&self.case.of_word(&text[start..start + word.len()]), &text[start..], batch)?;
+            }
+            start += word.len() + 1;
+        }
+        if ends {
+            batch.end_sentence()?;
+        }
+        Ok(Some(if ends { Ending::Plain } else { Ending::None }))
+    }
+
+    /// Looks for the ends of sentences and clauses in the gaps before, between and after the words.
+    fn find_boundaries(&mut self, piece: &str, following: &str, layout: Layout) -> Ending {
+        self.boundaries.clear();
         self.context.clear();
         let mut ending = Ending::None;
         let mut word = 0..0;
-        for number in 0..=self.ranges.len() {
-            let next = self.ranges.get(number).cloned();
-            let gap = &piece[word.end..next.as_ref().map_or(piece.len(), |next| next.start)];
-            if gap.contains(is_terminator) {
-                let before = &piece[word.clone()];
+        for next in self.parts.words.iter().cloned().map(Some).chain([None]) {
+            let gap_end = next.as_ref().map_or(piece.len(), |next| next.start);
+            let (before, gap) = (&piece[word.clone()], &piece[word.end..gap_end]);
+            if self.options.within == Within::Clause {
+                let marks = gap
+                    .char_indices()
+                    .filter(|&(at, c)| is_clause_mark(piece, word.end + at, c) && !self.sentences.is_terminator(c));
+                // A mark that is a token stands alone, so that no n-gram holds it and a word.
+                let sides = marks.flat_map(|(at, c)| [at, at + c.len_utf8()]);
+                self.boundaries.extend(sides.map(|at| (word.end + at, Boundary::Clause)));
+            }
+            if gap.contains(|c| self.sentences.is_terminator(c)) {
                 if self.context.is_empty() {
-                    self.context.extend([piece, self.visible(following)]);
+                    self.context.extend([piece, &visible(following, layout, self.options.tokens)]);
                 }
                 let ends = self.sentences.ends_between(before, &self.context[word.end..], gap.len());
                 if ends {
-                    batch.end_sentence()?;
+                    let share = if next.is_some() { self.sentences.share_of_gap(gap) } else { gap.len() };
+                    self.boundaries.push((word.end + share, Boundary::Sentence));
                 }
                 // The rules look no further than the next letter, so in a file's name the piece alone decides.
-                if ends || !piece[word.end + gap.len()..].contains(char::is_alphabetic) {
+                if ends || !piece[gap_end..].contains(char::is_alphabetic) {
                     let plain = ending == Ending::None && next.is_none() && self.is_plain(before, gap);
                     ending = if plain { Ending::Plain } else { Ending::Depends };
                 }
             }
-            if let Some(next) = next {
-                self.add_word(&piece[next.start..], next.len(), batch)?;
-                word = next;
-            }
+            word = next.unwrap_or_default();
         }
-        Ok(ending)
+        self.boundaries.sort_unstable();
+        ending
     }
 
     fn is_plain(&self, word: &str, gap: &str) -> bool {
         gap.trim_matches(['"', '\'', ')', ']']) == "." && !word.is_empty() && self.sentences.is_plain(word)
     }
 
-    /// As much of `following` as can bear on a sentence end before it.
-    fn visible<'a>(&self, following: &'a str) -> &'a str {
-        let near = &following[..following.floor_char_boundary(LOOKAHEAD)];
-        let bytes = near.as_bytes();
-        let ends = |&at: &usize| !(self.options.unwrap == Some(true)) || blank_line_follows(&bytes[at..]);
-        &near[..memchr::memchr2_iter(b'\n', b'\r', bytes).find(ends).unwrap_or(near.len())]
+    /// Adds the tokens of `piece`, with the boundaries between them.
+    fn add_tokens(&mut self, piece: &str, batch: &mut OpenBatch) -> Result<()> {
+        let mut passed = 0;
+        for number in 0..=self.parts.tokens.len() {
+            let token = self.parts.tokens.get(number).cloned();
+            let start = token.as_ref().map_or(piece.len(), |token| token.start);
+            while let Some(&(_, boundary)) = self.boundaries.get(passed).filter(|&&(at, _)| at <= start) {
+                match boundary {
+                    Boundary::Clause => self.take(CLAUSE_END, batch)?,
+                    Boundary::Sentence => batch.end_sentence()?,
+                }
+                passed += 1;
+            }
+            match token {
+                Some(token) if token.is_empty() => self.take(SPACE, batch)?,
+                Some(token) => self.add_token(&piece[start..], token.len(), batch)?,
+                None => {}
+            }
+        }
+        Ok(())
     }
 
-    /// Adds the word that is the first `size` bytes of `text`.
-    fn add_word(&mut self, text: &str, size: usize, batch: &mut OpenBatch) -> Result<()> {
-        let lower = self.options.lowercase.then(|| words::lowercase(&text[..size], !self.options.pretokenized));
-        let word = match &lower {
-            Some(Cow::Owned(lower)) => lower.as_bytes().into(),
-            _ => Word::within(text.as_bytes(), size),
-        };
-        if word.size() > MAX_WORD_BYTES {
-            return Err(too_long_word());
+    /// Adds the token that is the first `size` bytes of `text`.
+    fn add_token(&mut self, text: &str, size: usize, batch: &mut OpenBatch) -> Result<()> {
+        let mut token = self.case.of_word(&text[..size]);
+        // The apostrophe of an elided word is inside no word, and so is still curly: `l’ eau`.
+        if let Some(elided) = token.strip_suffix('’').filter(|elided| elided.ends_with(char::is_alphabetic))
+            && self.options.tokens != Tokens::Unicode
+        {
+            token = format!("{elided}'").into();
         }
-        let id = batch.vocabulary.intern(word);
-        if batch.is_marker(id) {
-            let word = &text[..size];
+        self.add(&token, text, batch)
+    }
+
+    /// Adds the pre-tokenized word that is the first `size` bytes of `text`.
+    fn add_given_word(&mut self, text: &str, size: usize, batch: &mut OpenBatch) -> Result<()> {
+        let (given, word) = (&text[..size], self.case.of_given_word(&text[..size]));
+        if self.options.markers && [OPENING_MARKER, CLOSING_MARKER].contains(&&*word) {
             return Err(Error::data(format!(
-                "the text holds the marker {word}, which --markers adds too. Drop --markers, or take the markers out of the text"
+                "the text holds the marker {given}, which --markers adds too. Drop --markers, or take the markers out of the text"
             )));
         }
-        batch.push(id);
-        self.ids.push(id);
-        Ok(())
+        let (before, after) =
+            if self.options.within == Within::Clause { clause_ends_around(given) } else { (false, false) };
+        if before {
+            self.take(CLAUSE_END, batch)?;
+        }
+        self.add(&word, text, batch)?;
+        if after { self.take(CLAUSE_END, batch) } else { Ok(()) }
+    }
+
+    /// Adds `token`, or `<unk>` in its place. A borrowed token is the start of `text`, whose further
+    /// bytes let it be copied as one block.
+    #[expect(clippy::ptr_arg, reason = "it matters whether the token is borrowed")]
+    fn add(&mut self, token: &Cow<'_, str>, text: &str, batch: &mut OpenBatch) -> Result<()> {
+        if token.len() > MAX_WORD_BYTES {
+            return Err(too_long_word());
+        }
+        let word = match token {
+            _ if self.options.vocab.as_ref().is_some_and(|listed| !listed.contains(token.as_bytes())) => {
+                UNKNOWN_WORD.as_bytes().into()
+            }
+            Cow::Borrowed(_) => Word::within(text.as_bytes(), token.len()),
+            Cow::Owned(changed) => changed.as_bytes().into(),
+        };
+        let id = batch.vocabulary.intern(word);
+        self.take(id, batch)
+    }
+
+    fn take(&mut self, step: Step, batch: &mut OpenBatch) -> Result<()> {
+        self.steps.push(step);
+        batch.take(step)
     }
 
     /// The length of the first piece of `text` or, if that is very long, of a start of it that can
@@ -131,13 +265,13 @@ impl Splitter {
     pub fn cut(&self, text: &str, complete: bool) -> Option<usize> {
         let mut size = WINDOW;
         loop {
-            if !complete && text.len() < size + 2 * LOOKAHEAD {
+            if !complete && text.len() < size + MARGIN {
                 return None;
             }
             let mut window = &text[..text.floor_char_boundary(size)];
             // Only a long word widens the window, which must not then hold many others.
             if size > WINDOW
-                && let Some(long) = self.words.segments(window).find(|segment| segment.end >= size / 2)
+                && let Some(long) = Segmenter::new().segments(window).find(|segment| segment.end >= size / 2)
             {
                 window = &window[..window.floor_char_boundary(long.end + WINDOW)];
             }
@@ -145,7 +279,7 @@ impl Splitter {
                 return Some(end);
             }
             let whole = (window.len() == text.len()).then_some(text.len());
-            if let Some(cut) = whole.or_else(|| self.word_boundary(window)) {
+            if let Some(cut) = whole.or_else(|| self.kind.cut(window)) {
                 return Some(cut);
             }
             if size > MAX_WORD_BYTES {
@@ -154,25 +288,32 @@ impl Splitter {
             size *= 2;
         }
     }
+}
 
-    /// A boundary in `window` that the text after it cannot move.
-    fn word_boundary(&self, window: &str) -> Option<usize> {
-        let segments: Vec<_> = self.words.segments(window).collect();
-        let is_word = |segment: &Range<usize>| window[segment.clone()].contains(is_letter_or_digit);
-        // After punctuation if possible, so that a dictionary sees whole phrases.
-        let after_punctuation = segments.windows(2).rfind(|pair| !is_word(&pair[0]) && is_word(&pair[1]));
-        after_punctuation
-            .map(|pair| pair[1].start)
-            .or_else(|| (segments.len() > 2).then(|| segments[segments.len() / 2].start))
+/// As much of `following` as can bear on a sentence end before it, corrected as its tokens will be.
+fn visible(following: &str, layout: Layout, tokens: Tokens) -> Cow<'_, str> {
+    let near = &following[..following.floor_char_boundary(LOOKAHEAD)];
+    let bytes = near.as_bytes();
+    let ends = |&at: &usize| layout != Layout::Wrapped || blank_line_follows(&bytes[at..]);
+    let near = &near[..memchr::memchr2_iter(b'\n', b'\r', bytes).find(ends).unwrap_or(near.len())];
+    if tokens == Tokens::Unicode {
+        return near.into();
+    }
+    // Nothing after the piece with the first letter matters, unless that letter is part of a reference.
+    let end = near.find(char::is_alphabetic).map_or(near.len(), |at| at + piece_length(&near[at..]));
+    let needed = if near[..end].contains('&') { near } else { &near[..end] };
+    match needed.bytes().all(|byte| byte.is_ascii() && byte != b'&') {
+        true => needed.into(),
+        false => correct(needed),
     }
 }
 
 /// Whether `following` makes a piece with an [`Ending::Plain`] the last of its sentence.
 #[inline(always)]
-pub fn confirms_plain_end(following: &[u8], unwrap: bool) -> bool {
+pub fn confirms_plain_end(following: &[u8], layout: Layout) -> bool {
     match following {
-        [b' ', next, ..] if next.is_ascii_uppercase() => true,
-        [next, ..] => is_line_end(*next) && !unwrap,
+        [b' ' | b'\n', next, ..] if next.is_ascii_uppercase() => true,
+        [next, ..] => is_line_end(*next) && layout != Layout::Wrapped,
         [] => false,
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::batch::OpenBatch;
-use super::pieces::{STEP, blank_line_follows, is_line_end, separators};
+use super::batch::{OpenBatch, SPACE, Step};
+use super::pieces::{STEP, blank_line_follows, is_line_end, is_separator, separators};
 use super::sentences::LOOKAHEAD;
-use super::splitter::{Ending, Splitter, WINDOW, confirms_plain_end, too_long_word};
+use super::splitter::{Ending, MARGIN, Splitter, WINDOW, confirms_plain_end, too_long_word};
 use super::vocabulary::Glance;
-use super::{Batch, Capacity, END, TextOptions, WordId};
+use super::{Batch, Capacity, END, Layout, TextOptions, Tokens, Within, WordId};
 use crate::base::{Error, Pages, Result, Totals, narrow};
 use crate::sorted::{MAX_WORD_BYTES, Word};
 
@@ -15,7 +15,7 @@ use crate::sorted::{MAX_WORD_BYTES, Word};
 type Meaning = u32;
 /// The piece has an [`Ending::Plain`].
 const PLAIN_END: Meaning = 1 << 30;
-/// In place of an id is where the piece's words stand in `lists`, up to an `END`.
+/// In place of an id is where the piece's steps stand in `lists`, up to an `END`.
 const LIST: Meaning = 1 << 31;
 /// The piece is new, or is split afresh each time because what follows it matters.
 const UNKNOWN: Meaning = Meaning::MAX;
@@ -50,7 +50,12 @@ pub struct Tokenizer {
     splitter: Splitter,
     /// By the id of the piece, which shares the batch's vocabulary with the words.
     meanings: Pages<Meaning>,
-    lists: Vec<WordId>,
+    /// A piece means one thing in running text, and another as a given word. These are the meanings
+    /// that do not suit `layout`.
+    other_meanings: Pages<Meaning>,
+    lists: Vec<Step>,
+    /// The layout of the text that is being split.
+    layout: Layout,
     /// The end of the last text, where that was not complete.
     pending: String,
     glance: Glance,
@@ -64,7 +69,9 @@ impl Tokenizer {
             batch: OpenBatch::new(options, longest, capacity),
             splitter: Splitter::new(options),
             meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
+            other_meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
             lists: Vec::new(),
+            layout: Layout::Lines,
             pending: String::new(),
             glance: Glance::default(),
         }
@@ -76,7 +83,7 @@ impl Tokenizer {
         totals.add("words", std::mem::take(&mut self.batch.words));
     }
 
-    /// How many tokens the finished sentences of the batch have.
+    /// How many tokens the finished clauses, sentences or documents of the batch have.
     pub fn position(&self) -> usize {
         self.batch.finished()
     }
@@ -86,14 +93,25 @@ impl Tokenizer {
         self.batch.has_reached(7)
     }
 
+    /// Ends a document, whose last text was complete. It matters only where n-grams cross sentences.
+    pub fn end_document(&mut self) {
+        self.batch.end_document();
+    }
+
     /// Splits `text`, and calls `full` with each batch that it fills. Unless the text is `complete`
-    /// it may stop anywhere, and the next call goes on with the same sentence.
+    /// it may stop anywhere, and the next call goes on with the same sentence, in the same layout.
     pub fn feed(
         &mut self,
         text: &str,
+        layout: Layout,
         complete: bool,
         mut full: impl FnMut(Batch<'_>) -> Result<()>,
     ) -> Result<(), Fault> {
+        let layout = if self.options.pretokenized { Layout::Tokenized } else { layout };
+        if (layout == Layout::Tokenized) != (self.layout == Layout::Tokenized) {
+            std::mem::swap(&mut self.meanings, &mut self.other_meanings);
+        }
+        self.layout = layout;
         let mut joined = std::mem::take(&mut self.pending);
         let before = joined.len();
         let text = if before == 0 {
@@ -104,7 +122,7 @@ impl Tokenizer {
         };
         let (mut at, mut glance) = (0, std::mem::take(&mut self.glance));
         loop {
-            let scanned = match self.options.takes_pieces_as_they_are() {
+            let scanned = match layout == Layout::Tokenized && self.options.keeps_given_words() {
                 true => self.scan::<true>(text, &mut at, complete, &mut glance),
                 false => self.scan::<false>(text, &mut at, complete, &mut glance),
             };
@@ -122,6 +140,7 @@ impl Tokenizer {
     pub fn drain(&mut self, take: impl FnOnce(Batch<'_>) -> Result<()>) -> Result<()> {
         if self.batch.forgets() {
             self.meanings.set_len(0);
+            self.other_meanings.set_len(0);
             self.lists.clear();
         }
         self.batch.drain(take)
@@ -136,16 +155,15 @@ impl Tokenizer {
         glance: &mut Glance,
     ) -> Result<bool> {
         let bytes = text.as_bytes();
-        let stop = if complete { bytes.len() } else { bytes.len().saturating_sub(2 * LOOKAHEAD) };
+        let stop = if complete { bytes.len() } else { bytes.len().saturating_sub(STEP + MARGIN) };
         let mut step = *start;
-        while step < stop {
+        'steps: while step < stop {
             if self.batch.has_reached(8) {
                 return Ok(false);
             }
-            if step - *start >= WINDOW / 2 && !self.options.pretokenized {
+            if step - *start >= WINDOW / 2 && self.layout != Layout::Tokenized {
                 let Some(size) = self.splitter.cut(&text[*start..], complete) else { return Ok(true) };
-                self.piece::<false>(text, *start..*start + size)?;
-                *start += size;
+                *start = self.piece::<false>(text, *start..*start + size)?;
                 step = *start;
                 continue;
             }
@@ -164,10 +182,15 @@ impl Tokenizer {
             }
             self.batch.vocabulary.glance(bytes, *start, glance);
             for (&at, &id) in glance.ends.iter().zip(&glance.ids) {
-                if id != END {
-                    self.known_piece::<AS_THEY_ARE>(id, text, *start..at)?;
-                } else if at > *start {
-                    self.piece::<AS_THEY_ARE>(text, *start..at)?;
+                let end = match id {
+                    END if at == *start => at,
+                    END => self.piece::<AS_THEY_ARE>(text, *start..at)?,
+                    _ => self.known_piece::<AS_THEY_ARE>(id, text, *start..at)?,
+                };
+                if end != at {
+                    // Later pieces were joined to this one, so the search starts again after them.
+                    (*start, step) = (end, end);
+                    continue 'steps;
                 }
                 if is_line_end(bytes[at]) && self.line_ends_sentence(&bytes[at..]) {
                     self.batch.end_sentence()?;
@@ -187,60 +210,72 @@ impl Tokenizer {
 
     #[inline(always)]
     fn line_ends_sentence(&self, from_line_end: &[u8]) -> bool {
-        !(self.options.unwrap == Some(true)) || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
+        self.layout != Layout::Wrapped || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
     }
 
+    /// Adds a piece that the quick lookup did not find. Like the next two methods, it returns where the piece ends.
     #[inline(never)]
-    fn piece<const AS_THEY_ARE: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<()> {
-        let size = piece.end - piece.start;
-        if size > LONGEST_REMEMBERED {
-            return self.splitter.split(&text[piece.clone()], &text[piece.end..], &mut self.batch).map(drop);
+    fn piece<const AS_THEY_ARE: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<usize> {
+        if piece.len() > LONGEST_REMEMBERED {
+            let (_, end) = self.splitter.split(text, piece, self.layout, &mut self.batch)?;
+            return self.add_space(text, end);
         }
-        let id = self.batch.vocabulary.intern(Word::within(&text.as_bytes()[piece.start..], size));
+        let id = self.batch.vocabulary.intern(Word::within(&text.as_bytes()[piece.start..], piece.len()));
         self.known_piece::<AS_THEY_ARE>(id, text, piece)
     }
 
     #[inline(always)]
-    fn known_piece<const AS_THEY_ARE: bool>(&mut self, id: WordId, text: &str, piece: Range<usize>) -> Result<()> {
+    fn known_piece<const AS_THEY_ARE: bool>(&mut self, id: WordId, text: &str, piece: Range<usize>) -> Result<usize> {
         match if AS_THEY_ARE { id } else { self.meanings.get(id as usize).copied().unwrap_or(UNKNOWN) } {
             word if AS_THEY_ARE || word < PLAIN_END => {
                 self.batch.push(word);
-                Ok(())
+                Ok(piece.end)
             }
             meaning => self.other_piece(id, meaning, text, piece),
         }
     }
 
     #[inline(never)]
-    fn other_piece(&mut self, id: WordId, meaning: Meaning, text: &str, piece: Range<usize>) -> Result<()> {
-        let following = &text[piece.end..];
+    fn other_piece(&mut self, id: WordId, meaning: Meaning, text: &str, piece: Range<usize>) -> Result<usize> {
         let ends = meaning & PLAIN_END != 0;
-        if meaning == UNKNOWN || (ends && !confirms_plain_end(following.as_bytes(), self.options.unwrap == Some(true)))
-        {
-            let ending = self.splitter.split(&text[piece], following, &mut self.batch)?;
+        if meaning == UNKNOWN || (ends && !confirms_plain_end(&text.as_bytes()[piece.end..], self.layout)) {
+            let (ending, end) = self.splitter.split(text, piece, self.layout, &mut self.batch)?;
             if meaning == UNKNOWN && ending != Ending::Depends {
                 self.remember(id, ending);
             }
-            return Ok(());
+            return self.add_space(text, end);
         }
         let value = meaning & (PLAIN_END - 1);
         if meaning & LIST == 0 {
             self.batch.push(value);
         } else {
-            self.lists[value as usize..]
-                .iter()
-                .take_while(|&&word| word != END)
-                .for_each(|&word| self.batch.push(word));
+            let mut steps = self.lists[value as usize..].iter().take_while(|&&step| step != END);
+            steps.try_for_each(|&step| self.batch.take(step))?;
         }
-        if ends { self.batch.end_sentence() } else { Ok(()) }
+        if ends {
+            self.batch.end_sentence()?;
+        }
+        self.add_space(text, piece.end)
+    }
+
+    /// Notes the space after a piece, if spaces are tokens. There is none where a long piece was cut.
+    #[inline(always)]
+    fn add_space(&mut self, text: &str, end: usize) -> Result<usize> {
+        let counts_spaces = self.options.tokens == Tokens::Chars && self.layout != Layout::Tokenized;
+        if counts_spaces && text.as_bytes().get(end).is_none_or(|&byte| is_separator(byte)) {
+            self.batch.take(SPACE)?;
+        }
+        Ok(end)
     }
 
     fn remember(&mut self, id: WordId, ending: Ending) {
-        let words = match self.splitter.ids[..] {
-            [word] => word,
-            ref words => {
+        // A lone word is pushed with no look at what waits before it.
+        let may_wait = self.options.tokens == Tokens::Chars || self.options.within == Within::Clause;
+        let words = match self.splitter.steps[..] {
+            [word] if !may_wait => word,
+            ref steps => {
                 let start: Meaning = narrow(self.lists.len());
-                self.lists.extend(words.iter().chain(&[END]));
+                self.lists.extend(steps.iter().chain(&[END]));
                 start | LIST
             }
         };

@@ -1,44 +1,14 @@
 //! The words of one piece, by Unicode's rules.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use icu_normalizer::{ComposingNormalizer, ComposingNormalizerBorrowed};
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, WordBreak};
 use icu_properties::{CodePointMapData, CodePointMapDataBorrowed};
 use icu_segmenter::options::WordBreakInvariantOptions;
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
-pub const NFC: ComposingNormalizerBorrowed<'static> = ComposingNormalizer::new_nfc();
-
-const CATEGORIES: CodePointMapDataBorrowed<'static, GeneralCategory> = CodePointMapData::new();
+pub const CATEGORIES: CodePointMapDataBorrowed<'static, GeneralCategory> = CodePointMapData::new();
 const CLASSES: CodePointMapDataBorrowed<'static, WordBreak> = CodePointMapData::new();
-
-/// No-break spaces that Unicode's rules would keep inside a word.
-const JOINING_SPACES: [char; 2] = ['\u{202F}', '\u{FEFF}'];
-
-/// Text in NFC, in which every no-break space separates words.
-pub fn normalize(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        return text.into();
-    }
-    match NFC.normalize(text) {
-        text if text.contains(JOINING_SPACES) => text.replace(JOINING_SPACES, "\u{A0}").into(),
-        text => text,
-    }
-}
-
-/// A word in Unicode's lower case, and in NFC if `compose` is set.
-pub fn lowercase(word: &str, compose: bool) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-        return word.into();
-    }
-    let lower = word.to_lowercase();
-    match compose && !NFC.is_normalized(&lower) {
-        true => NFC.normalize(&lower).into_owned().into(),
-        false => lower.into(),
-    }
-}
 
 pub fn is_letter_or_digit(c: char) -> bool {
     const GROUP: GeneralCategoryGroup = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
@@ -46,29 +16,43 @@ pub fn is_letter_or_digit(c: char) -> bool {
 }
 
 /// Splits normalized text into words.
-pub struct Words(WordSegmenterBorrowed<'static>);
+pub struct Segmenter(WordSegmenterBorrowed<'static>);
 
-impl Words {
+impl Segmenter {
     pub fn new() -> Self {
         Self(WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()))
     }
 
-    /// Fills `words` with the segments of `text` that hold a letter or a digit.
-    pub fn split(&self, text: &str, words: &mut Vec<Range<usize>>) {
-        words.clear();
+    /// Calls `found` with each segment of `text` that holds a letter or a digit.
+    pub fn words(&self, text: &str, mut found: impl FnMut(Range<usize>)) {
         // The segmenter is slow, so a path or a line of code is first cut where it would always cut.
         let (ascii, mut start) = (if text.is_ascii() { text.as_bytes() } else { &[] }, 0);
         for end in (0..ascii.len()).filter(|&at| role(ascii[at]) == Role::StandsAlone).chain([text.len()]) {
             let (part, shift) = (&text[start..end], |word: Range<usize>| start + word.start..start + word.end);
             match lone_word(part) {
-                Some(word) => words.push(shift(word)),
+                Some(word) => found(shift(word)),
                 None if part.is_empty() => {}
-                None => words.extend(
-                    self.segments(part).filter(|word| part[word.clone()].contains(is_letter_or_digit)).map(shift),
-                ),
+                None => self
+                    .segments(part)
+                    .filter(|word| part[word.clone()].contains(is_letter_or_digit))
+                    .for_each(|word| found(shift(word))),
             }
             start = end + 1;
         }
+    }
+
+    /// A boundary in `window` that the text after it cannot move. If possible it lies before a word
+    /// and after punctuation, so that a dictionary sees whole phrases. `choices` are the punctuation
+    /// to look for, best first.
+    pub fn boundary(&self, window: &str, choices: &[fn(char) -> bool]) -> Option<usize> {
+        let segments: Vec<_> = self.segments(window).collect();
+        let is_word = |segment: &Range<usize>| window[segment.clone()].contains(is_letter_or_digit);
+        let after = |is_choice: &fn(char) -> bool| {
+            let mut pairs = segments.windows(2);
+            pairs.rfind(|pair| !is_word(&pair[0]) && is_word(&pair[1]) && window[pair[0].clone()].ends_with(is_choice))
+        };
+        let after_punctuation = choices.iter().find_map(after).map(|pair| pair[1].start);
+        after_punctuation.or_else(|| (segments.len() > 2).then(|| segments[segments.len() / 2].start))
     }
 
     /// All segments of `text`, punctuation too.

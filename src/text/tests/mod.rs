@@ -2,8 +2,13 @@ use icu_segmenter::{SentenceSegmenter, WordSegmenter};
 
 use super::*;
 
-/// The sentences of `parts`, fed one after another, with `|` after each.
-fn split_parts(options: &TextOptions, parts: &[&str], memory: usize) -> String {
+mod cuts;
+mod phrases;
+mod wrapping;
+
+/// The spans of some texts, each with its layout and whether it is complete, with `|` after each span.
+/// A complete text ends its document.
+fn split_texts(options: &TextOptions, texts: &[(&str, Layout, bool)], memory: usize) -> String {
     let mut tokenizer = Tokenizer::new(options, 3, Capacity::new(memory, usize::MAX));
     let mut tokens = Vec::new();
     let mut take = |batch: Batch<'_>| {
@@ -13,15 +18,22 @@ fn split_parts(options: &TextOptions, parts: &[&str], memory: usize) -> String {
         }));
         Ok(())
     };
-    for (number, part) in parts.iter().enumerate() {
-        tokenizer.feed(part, number + 1 == parts.len(), &mut take).unwrap();
+    for &(text, layout, complete) in texts {
+        tokenizer.feed(text, layout, complete, &mut take).unwrap();
+        if complete {
+            tokenizer.end_document();
+        }
     }
     tokenizer.drain(take).unwrap();
     tokens.join(" ")
 }
 
+fn split_with(options: &TextOptions, text: &str) -> String {
+    split_texts(options, &[(text, options.fixed_layout().unwrap_or(Layout::Lines), true)], 1 << 20)
+}
+
 fn split(text: &str) -> String {
-    split_parts(&TextOptions::default(), &[text], 1 << 20)
+    split_with(&TextOptions::default(), text)
 }
 
 #[test]
@@ -68,14 +80,14 @@ fn other_scripts_are_split_into_words() {
 #[test]
 fn lower_case_is_unicodes() {
     let options = TextOptions { lowercase: true, ..TextOptions::default() };
-    assert_eq!(split_parts(&options, &["ΟΔΟΣ Éa МИР. Mr. Fox"], 0), "οδος éa мир | mr fox |");
+    assert_eq!(split_with(&options, "ΟΔΟΣ Éa МИР. Mr. Fox"), "οδος éa мир | mr fox |");
 }
 
 #[test]
 fn unwrapped_text_ends_sentences_at_blank_lines() {
     let options = TextOptions { unwrap: Some(true), ..TextOptions::default() };
     let text = "Title\n \nIt was\r\nMr.\nFox.\nHe left\r\n\r\nEnd";
-    assert_eq!(split_parts(&options, &[text], 0), "Title | It was Mr Fox | He left | End |");
+    assert_eq!(split_with(&options, text), "Title | It was Mr Fox | He left | End |");
 }
 
 fn random_text(rng: &mut fastrand::Rng, atoms: &[&str], most: usize) -> String {
@@ -122,15 +134,16 @@ fn the_fast_paths_agree_with_the_segmenters_on_whole_text() {
     ];
     let (words, sentences) =
         (WordSegmenter::new_dictionary(Default::default()), SentenceSegmenter::new(Default::default()));
+    let unicode = TextOptions { tokens: Tokens::Unicode, ..TextOptions::default() };
     for seed in 0..3000 {
         let text =
             random_text(&mut fastrand::Rng::with_seed(seed), &atoms, 60).replace("? (", "? ").replace("? \"", "? ");
-        let normal = words::NFC.normalize(&text);
+        let normal = normalize::NFC.normalize(&text);
         let ends: Vec<_> = sentences.segment_str(&normal).collect();
         let bounds: Vec<_> = words.segment_str(&normal).collect();
         let mut expected: Vec<&str> = Vec::new();
         let mut last_end = 0;
-        for pair in bounds.windows(2).filter(|pair| normal[pair[0]..pair[1]].contains(words::is_letter_or_digit)) {
+        for pair in bounds.windows(2).filter(|pair| normal[pair[0]..pair[1]].contains(segmenter::is_letter_or_digit)) {
             if !expected.is_empty() && ends.iter().any(|end| (last_end..=pair[0]).contains(end)) {
                 expected.push("|");
             }
@@ -138,13 +151,13 @@ fn the_fast_paths_agree_with_the_segmenters_on_whole_text() {
             last_end = pair[1];
         }
         expected.extend((!expected.is_empty()).then_some("|"));
-        assert_eq!(split(&text), expected.join(" "), "seed {seed}: {text:?}");
+        assert_eq!(split_with(&unicode, &text), expected.join(" "), "seed {seed}: {text:?}");
     }
 }
 
 #[test]
 fn every_short_piece_of_ascii_is_split_as_the_segmenter_splits_it() {
-    let (words, mut found) = (words::Words::new(), Vec::new());
+    let (words, mut found) = (segmenter::Segmenter::new(), Vec::new());
     let marks = (' '..='~').filter(char::is_ascii_punctuation).map(String::from);
     let atoms: Vec<String> = marks.chain(["", "a", "7"].map(String::from)).collect();
     for (a, b, c) in atoms
@@ -153,46 +166,45 @@ fn every_short_piece_of_ascii_is_split_as_the_segmenter_splits_it() {
         .flat_map(|(a, b)| atoms.iter().map(move |c| (a, b, c)))
     {
         for piece in [format!("{a}{b}{c}"), format!("x{a}{b}{c}y"), format!("1{a}{b}{c}2")] {
-            words.split(&piece, &mut found);
+            found.clear();
+            words.words(&piece, |word| found.push(word));
             let expected =
-                words.segments(&piece).filter(|word| piece[word.clone()].contains(words::is_letter_or_digit));
+                words.segments(&piece).filter(|word| piece[word.clone()].contains(segmenter::is_letter_or_digit));
             assert_eq!(found, Vec::from_iter(expected), "{piece}");
         }
     }
 }
 
 #[test]
-fn a_piece_that_is_remembered_means_what_it_would_alone() {
-    let atoms = ["a", "B", "The", "No", "Mr", "7", ".", ".", "!", "/", "-", "\"", ")"];
-    for seed in 0..3000 {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let piece = random_text(&mut rng, &atoms, 7);
-        let lines = [(); 4].map(|()| format!("x {piece} {}\n", random_text(&mut rng, &atoms, 3)));
-        assert_eq!(split(&lines.concat()), lines.each_ref().map(|line| split(line)).join(" "), "{lines:?}");
+fn each_language_file_has_only_known_sections_and_settings() {
+    let sections = ["settings", "titles", "abbreviations", "before-numbers", "openers", "elisions", "sentence-marks"];
+    let settings = ["capitalize", "ordinals", "number-or-dash-starts", "lower-case-starts"];
+    assert!(Language::all().count() >= 11);
+    for language in Language::all() {
+        let path = format!("{}/src/text/languages/{language}.txt", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(path).unwrap();
+        assert!(normalize::NFC.is_normalized(&text), "{language}");
+        for header in text.lines().filter(|line| line.starts_with('[')) {
+            assert!(sections.contains(&header.trim_matches(['[', ']'])), "{language}: {header}");
+        }
+        assert!(language.section("settings").all(|setting| settings.contains(&setting)), "{language}");
+        let options = TextOptions { language, ..TextOptions::default() };
+        for title in language.section("titles") {
+            assert_eq!(split_with(&options, &format!("{title}. Xy")), format!("{title} Xy |"), "{language}");
+        }
     }
 }
 
 #[test]
-fn cuts_in_the_text_and_between_batches_change_nothing() {
-    let long = ["音乐，我们。".repeat(400), "x".repeat(5000), "a,".repeat(3000), "-".repeat(5000)];
-    let mut atoms = [" ", " ", "\n", "\r\n", "dog", "Mr. ", "U.S. ", "The ", ". ", "12 ", "é", "!", "\""].repeat(60);
-    atoms.extend(long.iter().map(String::as_str));
-    for seed in 0..200 {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let text = random_text(&mut rng, &atoms, 1500);
-        let options = TextOptions {
-            pretokenized: rng.bool(),
-            lowercase: rng.bool(),
-            markers: rng.bool(),
-            unwrap: Some(rng.bool()),
-            ..TextOptions::default()
-        };
-        let (mut parts, mut rest) = (Vec::new(), &text[..]);
-        while !rest.is_empty() {
-            let part;
-            (part, rest) = rest.split_at(rest.ceil_char_boundary(rng.usize(..900)));
-            parts.push(part);
-        }
-        assert!(split_parts(&options, &parts, 0) == split_parts(&options, &[&text], 1 << 24), "seed {seed}");
-    }
+fn options_without_an_effect_are_no_difference() {
+    let stored = r#"{"pretokenized": true, "lowercase": true, "markers": false, "unwrap": false, "abbreviations": []}"#;
+    let stored: TextOptions = serde_json::from_str(stored).unwrap();
+    let today = TextOptions { pretokenized: true, lowercase: true, ..TextOptions::default() };
+    let in_language = |tag: &str| TextOptions { language: tag.parse().unwrap(), ..today.clone() };
+    assert_eq!(stored.flags(), ["--pretokenized", "--lowercase"]);
+    assert_eq!(stored.difference(&today), None);
+    assert_eq!(stored.difference(&in_language("de")), None);
+    assert_eq!(stored.difference(&in_language("tr")), Some("--language"));
+    let running = TextOptions { pretokenized: false, ..stored };
+    assert_eq!(running.flags(), ["--tokens unicode", "--lowercase", "--no-unwrap"]);
 }

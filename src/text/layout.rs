@@ -11,6 +11,7 @@ pub enum Layout {
     /// The text is hard-wrapped: a sentence may go on past a line end, but not past a blank line.
     Wrapped,
     /// The input form gives the words and sentences: a line is a sentence, with spaces between its words.
+    /// No word is split again, but one with no letter or digit counts only where punctuation does.
     Tokenized,
 }
 

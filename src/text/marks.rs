@@ -87,7 +87,8 @@ pub fn is_clause_mark(piece: &str, at: usize, c: char) -> bool {
     if is_apostrophe(c) {
         // It is no quotation mark in `the dogs' bowls` or `1990's`.
         let is_possessive = before.ends_with('s') && !before.contains(['\'', '‘']);
-        return !is_possessive && !(before.ends_with(is_letter_or_digit) && after.starts_with(is_letter_or_digit));
+        let is_inside = before.ends_with(is_letter_or_digit) && after.starts_with(is_letter_or_digit);
+        return !is_possessive && !is_inside;
     }
     separates_clauses(c)
 }

@@ -125,9 +125,10 @@ impl TextOptions {
         Self { tokens: Tokens::default(), language, unwrap: None, abbreviations: Vec::new(), ..self.clone() }
     }
 
-    /// Whether each pre-tokenized word is counted just as it stands, so that nothing need look at it.
+    /// Whether each given word is counted just as it stands, so that nothing need look at it.
     pub(super) fn keeps_given_words(&self) -> bool {
-        !self.lowercase && !self.markers && self.vocab.is_none() && self.within != Within::Clause
+        let keeps_punctuation = self.pretokenized || self.tokens == Tokens::Punctuation;
+        keeps_punctuation && !self.lowercase && !self.markers && self.vocab.is_none() && self.within != Within::Clause
     }
 }
 

@@ -10,7 +10,7 @@ use super::kinds::{self, Parts, TokenKind};
 use super::marks::{clause_ends_around, is_clause_mark};
 use super::normalize::{correct, normalize};
 use super::pieces::{blank_line_follows, is_line_end, is_separator, piece_length};
-use super::segmenter::Segmenter;
+use super::segmenter::{Segmenter, is_letter_or_digit};
 use super::sentences::{LOOKAHEAD, Sentences};
 use super::{CLOSING_MARKER, Layout, OPENING_MARKER, TextOptions, Tokens, UNKNOWN_WORD, Within};
 use crate::base::{Error, Result};
@@ -94,9 +94,7 @@ impl Splitter {
         let end = if corrects { joined_end(text, piece.clone()) } else { piece.end };
         let depends = corrects && (end > piece.end || is_open_ended(&text[piece.clone()]));
         let normal = &*normalize(&text[piece.start..end], self.options.tokens);
-        self.parts.words.clear();
-        self.parts.tokens.clear();
-        self.kind.split(normal, &mut self.parts);
+        self.find_parts(normal);
         let ending = self.find_boundaries(normal, &text[end..], layout);
         self.add_tokens(normal, batch)?;
         Ok((if depends { Ending::Depends } else { ending }, end))
@@ -142,6 +140,12 @@ impl Splitter {
             batch.end_sentence()?;
         }
         Ok(Some(if ends { Ending::Plain } else { Ending::None }))
+    }
+
+    fn find_parts(&mut self, piece: &str) {
+        self.parts.words.clear();
+        self.parts.tokens.clear();
+        self.kind.split(piece, &mut self.parts);
     }
 
     /// Looks for the ends of sentences and clauses in the gaps before, between and after the words.
@@ -220,7 +224,8 @@ impl Splitter {
         self.add(&token, text, batch)
     }
 
-    /// Adds the pre-tokenized word that is the first `size` bytes of `text`.
+    /// Adds the given word that is the first `size` bytes of `text`. Pre-tokenized text is counted as it
+    /// is. Where an input form gives the words, the kind of token says what becomes of its punctuation.
     fn add_given_word(&mut self, text: &str, size: usize, batch: &mut OpenBatch) -> Result<()> {
         let (given, word) = (&text[..size], self.case.of_given_word(&text[..size]));
         if self.options.markers && [OPENING_MARKER, CLOSING_MARKER].contains(&&*word) {
@@ -233,7 +238,16 @@ impl Splitter {
         if before {
             self.take(CLAUSE_END, batch)?;
         }
-        self.add(&word, text, batch)?;
+        match self.options.tokens {
+            _ if self.options.pretokenized => self.add(&word, text, batch)?,
+            Tokens::Words | Tokens::Unicode if !given.contains(is_letter_or_digit) => {}
+            Tokens::Words | Tokens::Unicode | Tokens::Punctuation => self.add(&word, text, batch)?,
+            Tokens::Chars => {
+                self.find_parts(given);
+                self.boundaries.clear();
+                self.add_tokens(given, batch)?;
+            }
+        }
         if after { self.take(CLAUSE_END, batch) } else { Ok(()) }
     }
 

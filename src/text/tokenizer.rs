@@ -261,7 +261,7 @@ impl Tokenizer {
     /// Notes the space after a piece, if spaces are tokens. There is none where a long piece was cut.
     #[inline(always)]
     fn add_space(&mut self, text: &str, end: usize) -> Result<usize> {
-        let counts_spaces = self.options.tokens == Tokens::Chars && self.layout != Layout::Tokenized;
+        let counts_spaces = self.options.tokens == Tokens::Chars && !self.options.pretokenized;
         if counts_spaces && text.as_bytes().get(end).is_none_or(|&byte| is_separator(byte)) {
             self.batch.take(SPACE)?;
         }

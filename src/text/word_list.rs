@@ -48,7 +48,7 @@ impl WordList {
         let words: String = all.iter().flat_map(|word| [word, " "]).collect();
         match words.len() {
             0 => Err(Error::data("the vocabulary has no words. List one word on each line")),
-            ..=MOST_BYTES => Ok(Self::of_sorted(words)),
+            1..=MOST_BYTES => Ok(Self::of_sorted(words)),
             _ => Err(Error::data(format!(
                 "the vocabulary is larger than the limit of {} MiB. List fewer words",
                 MOST_BYTES >> 20

@@ -10,7 +10,7 @@ impl TokenKind for Punctuation {
     fn split(&self, piece: &str, Parts { words, tokens }: &mut Parts) {
         self.0.find(piece, words);
         let mut start = 0;
-        for word in words.iter().cloned().chain([piece.len()..piece.len()]) {
+        for word in words.iter().cloned().chain(std::iter::once(piece.len()..piece.len())) {
             add_clusters(piece, start..word.start, tokens);
             start = word.end;
             tokens.push(word);

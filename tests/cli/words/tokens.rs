@@ -122,3 +122,17 @@ fn a_word_beyond_the_limit_on_size_is_counted_as_characters() {
 fn given_words_are_not_split_again() {
     Sandbox::new().pipe("a", "tokenize --pretokenized --tokens chars").fails(2, &["--pretokenized", "--tokens"]);
 }
+
+#[test]
+fn the_kind_of_token_decides_on_the_punctuation_of_a_vertical_file() {
+    let text = "<s>\nMr.\tN\nA-b\tN\n,\tP\nn't\tR\n</s>\n";
+    for (flags, expected) in [
+        ("", "Mr. A-b n't"),
+        ("--within clause", "Mr. A-b / n't"),
+        ("--tokens punctuation", "Mr. A-b , n't"),
+        ("--pretokenized", "Mr. A-b , n't"),
+        ("--tokens chars", "M r . ▁ A - b ▁ , ▁ n ' t"),
+    ] {
+        assert_tokenized(&format!("--input-format vertical {flags}"), &[(text, expected)]);
+    }
+}

@@ -23,7 +23,8 @@ fn count(run: &Run<'_>) -> Line {
     let what = args!["--pretokenized", "-n", case.orders.to_string(), "--min-count", case.min_count, per_doc];
     // The hosts of a real cluster each have a disk of their own.
     let tmp = (case.place != Place::Cluster).then(|| args!["--tmp", site.tmp]);
-    args!["-q", "count", run.input, "-o", site.out, what, tmp, site.options.tallygram_option]
+    // No peer waits for the disk either.
+    args!["-q", "count", run.input, "-o", site.out, "--no-sync", what, tmp, site.options.tallygram_option]
 }
 
 /// Launches so many ranks on this machine.

@@ -80,7 +80,8 @@ pub fn write(page: &mut Page, summaries: &[Summary<'_>]) {
     let capped = if met.is_empty() { summaries.iter().collect() } else { met };
     page.add("## Method");
     page.add(format!(
-        "- Every backend reads the same pre-tokenized files, from the page cache, and writes lines of text.\n\
+        "- Every backend reads the same pre-tokenized files, from the page cache, and writes lines of text. None \
+         waits for the disk, so tallygram runs with `--no-sync`.\n\
          - A time is that of the whole process, start-up included. A run with fewer workers than cores is kept to so \
          many cores.\n\
          - CPU time and peak memory are those of the whole tree of processes on this machine. Memory is sampled. On other hosts only tallygram's are known, from its manifest.\n\

@@ -21,7 +21,7 @@ const VICTIM: usize = 7;
 
 fn on_hosts(bench: &Bench<'_>, hosts: usize, flags: Line, arguments: &Line) -> Line {
     let site = bench.site;
-    site.on_testbed(hosts, flags, args![on_all_hosts(site), "-q", "count", arguments, "-o", site.out])
+    site.on_testbed(hosts, flags, args![on_all_hosts(site), "-q", "count", arguments, "-o", site.out, "--no-sync"])
 }
 
 /// Counts alone and then on so many hosts, and fails unless the parts are the same bytes.

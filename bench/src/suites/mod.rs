@@ -10,6 +10,7 @@ mod memory;
 mod queries;
 mod sentences;
 mod speed;
+mod sync;
 mod timing;
 mod variety;
 
@@ -20,8 +21,9 @@ use timing::Bench;
 
 type Suite = fn(&mut Bench<'_>) -> Result<()>;
 
-const ALL: [(&str, &str, Suite); 10] = [
+const ALL: [(&str, &str, Suite); 11] = [
     ("speed", "Counting", speed::run),
+    ("sync", "Syncing", sync::run),
     ("variety", "Inputs of all kinds", variety::run),
     ("memory", "Memory", memory::run),
     ("corpora", "Documents and input forms", documents::run),

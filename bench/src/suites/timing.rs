@@ -18,7 +18,7 @@ use crate::site::Site;
 
 pub const METHOD: &str = "A time is the wall time of the whole process: the median and the range of several runs, after \
     one that is not counted. A run of over 20 s stands alone. Commands that are compared run in turn. Output goes to \
-    the page cache, and the last run's is removed just before.";
+    the page cache: tallygram runs with `--no-sync`, as no peer syncs. The last run's output is removed just before.";
 
 pub struct Bench<'a> {
     pub site: &'a Site,
@@ -68,7 +68,7 @@ impl<'a> Bench<'a> {
     }
 
     pub fn count(&self, arguments: Line) -> Line {
-        self.site.tallygram(args!["count", arguments, "-o", self.site.out])
+        self.site.tallygram(args!["count", arguments, "-o", self.site.out, "--no-sync"])
     }
 
     /// Builds the examples, and returns their folder.

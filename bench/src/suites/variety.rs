@@ -98,7 +98,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
             count(args!["--format", "model"]),
             count(args!["--format", "parquet"]),
             site.tallygram(args!["tokenize", "--lossy", input]),
-            site.tallygram(args!["merge", stored, "-o", site.out]),
+            site.tallygram(args!["merge", stored, "-o", site.out, "--no-sync"]),
             site.tallygram(args!["top", stored]),
             site.tallygram(args!["lookup", stored, "the"]),
             site.tallygram(args!["info", "--verify", stored]),

@@ -33,7 +33,10 @@ pub mod transport;
 
 pub use base::{Error, ErrorKind, Result};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
-pub use counts::{Answer, CountOptions, Counts, Entry, Format, MergeOptions, Orders, Ranking, Scope, merge};
+pub use counts::{
+    Answer, CountOptions, Counts, Entry, Format, MergeOptions, Orders, PrefixSearch, Ranking, Scope, Unanswerable,
+    merge,
+};
 pub use engine::{Destination, Durability, Existing, Resources, Setup, World};
 pub use input::Inputs;
 pub use ngram::{count, tokenize};

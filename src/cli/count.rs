@@ -1,9 +1,10 @@
 //! `tallygram count`
 
 use clap::Args;
-use tallygram::{CountOptions, Orders, Result, Scope, Setup};
+use tallygram::{CountOptions, Orders, Result, Scope};
 
 use super::flags::{InputFlags, OutputFlags, TextFlags};
+use super::job;
 use tallygram::program::{Program, ResourceFlags};
 
 /// Count the n-grams of files, folders or standard input
@@ -17,7 +18,7 @@ pub struct Count {
     #[arg(long)]
     per_doc: bool,
     /// With --per-doc, write a file for each document
-    #[arg(long, requires = "per_doc")]
+    #[arg(long, requires_all = ["per_doc", "output"])]
     one_file_each: bool,
     /// Add a column: how many documents hold the n-gram
     #[arg(long, conflicts_with = "per_doc")]
@@ -34,7 +35,7 @@ pub struct Count {
 
 const EXAMPLES: &str = "\
 Examples:
-  tallygram count book.txt -n 2                     print its bigrams
+  tallygram count book.txt -n 2                     show its most frequent bigrams
   tallygram count articles/ -o counts --doc-freq    orders 1 to 5, with document frequency
   tallygram count c4/ -o full -n all --format model
   tallygram count news.csv --text-field body --per-doc -o models
@@ -44,7 +45,6 @@ A job that was stopped goes on when the same command is run again.";
 impl Count {
     pub fn run(self, program: &mut Program) -> Result<()> {
         let (world, screen) = program.join()?;
-        world.set_durability(self.output.durability());
         let (inputs, read) = self.input.split(world.size())?;
         let scope = match (self.one_file_each, self.per_doc, self.doc_freq) {
             (true, ..) => Scope::OneFileEach,
@@ -52,12 +52,9 @@ impl Count {
             (.., true) => Scope::DocFreq,
             _ => Scope::Corpus,
         };
-        let (format, min_count) = (self.output.format, self.output.min_count.max(1));
-        let options = CountOptions { orders: self.orders, min_count, scope, format, text: self.text.options()?, read };
-        let setup = Setup { inputs, destination: self.output.destination()?, resources: self.resources.into() };
-        if let Some(manifest) = tallygram::count(world, &options, &setup)? {
-            screen.summary(&manifest, &setup.destination);
-        }
-        Ok(())
+        let (orders, min_count, text) = (self.orders, self.output.min_count.max(1), self.text.options()?);
+        job::run((world, screen), inputs, &self.output, self.resources.into(), |world, format, setup| {
+            tallygram::count(world, &CountOptions { orders, min_count, scope, format, text, read }, setup)
+        })
     }
 }

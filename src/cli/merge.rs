@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::{Inputs, MergeOptions, Orders, Result, Setup};
+use tallygram::{Inputs, MergeOptions, Orders, Result};
 
 use super::flags::OutputFlags;
+use super::job;
 use tallygram::program::{Program, ResourceFlags};
 
 /// Sum results, filter one, change its format, or print it as one sorted stream
@@ -41,20 +42,15 @@ impl Merge {
     pub fn run(self, program: &mut Program) -> Result<()> {
         let (world, screen) = program.join()?;
         let document = self.doc.map(OsString::into_encoded_bytes);
-        let options = MergeOptions {
-            orders: self.orders,
-            min_count: self.output.min_count,
-            document,
-            format: self.output.format,
-        };
-        let setup = Setup {
-            inputs: Inputs::new(self.results),
-            destination: self.output.destination()?,
-            resources: self.resources.into(),
-        };
-        if let Some(manifest) = tallygram::merge(world, &options, &setup)? {
-            screen.summary(&manifest, &setup.destination);
-        }
-        Ok(())
+        let (orders, min_count) = (self.orders, self.output.min_count);
+        job::run(
+            (world, screen),
+            Inputs::new(self.results),
+            &self.output,
+            self.resources.into(),
+            |world, format, setup| {
+                tallygram::merge(world, &MergeOptions { orders, min_count, document, format }, setup)
+            },
+        )
     }
 }

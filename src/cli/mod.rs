@@ -3,6 +3,7 @@
 mod count;
 mod flags;
 mod info;
+mod job;
 mod lookup;
 mod manual;
 mod merge;

@@ -58,18 +58,19 @@ impl Top {
 }
 
 /// Prints the `k` most frequent n-grams of each order as one aligned table, for ten orders at most.
-#[expect(dead_code, reason = "count does not call it yet")]
-pub fn print_most_frequent(counts: &Counts, k: usize, out: &mut impl Write) -> Result<()> {
+/// Returns how many it printed.
+pub fn print_most_frequent(counts: &Counts, k: usize, out: &mut impl Write) -> Result<usize> {
     const MOST_ORDERS: usize = 10;
     let (counted, scope) = (counts.options().orders, counts.options().scope);
     let highest = counted.max().min(counted.min().saturating_add(MOST_ORDERS - 1));
     let orders = Orders::new(counted.min(), highest).expect("it starts at an order that was counted");
     let lists = counts.top_of_each_order(k, orders, Ranking::Count)?;
+    let printed = lists.iter().map(Vec::len).sum();
     let rows = lists.into_iter().zip(orders.min()..=highest).flat_map(|(entries, order)| {
         entries.into_iter().map(move |entry| [vec![order.to_string()], cells(entry, scope)].concat())
     });
     let (header, numbers) = header(scope);
-    table::print(out, &[&["order"], header].concat(), numbers + 1, rows)
+    table::print(out, &[&["order"], header].concat(), numbers + 1, rows).map(|()| printed)
 }
 
 /// The titles of a table of entries, and how many of its columns hold numbers.

@@ -28,6 +28,13 @@ impl Default for Resources {
     }
 }
 
+impl Resources {
+    /// The folder for spill files.
+    pub fn spill_folder(&self) -> PathBuf {
+        self.tmp.clone().unwrap_or_else(super::machine::spill_folder)
+    }
+}
+
 /// The shares of one rank's budget, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {

@@ -1,7 +1,7 @@
 //! What a job's threads share on one rank.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex};
 
 use super::Budget;
@@ -28,7 +28,7 @@ pub struct Context {
     pass: Mutex<Pass>,
     read: AtomicU64,
     /// Leads to the thread that syncs finished parts, until the job stops.
-    pub(super) to_sync: Mutex<Option<Sender<Written>>>,
+    pub(super) to_sync: Mutex<Option<SyncSender<Written>>>,
     /// How many parts wait for that thread, or are being synced.
     pub(super) syncing: AtomicU64,
     pub(super) merged: Arc<AtomicU64>,
@@ -47,7 +47,7 @@ impl Context {
             partitions: start.partitions,
             weight: start.weight,
             on_host: start.neighbours.len(),
-            target: target.with(start.durability),
+            target,
             shelf_space,
             pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), shelf }),
             read: AtomicU64::new(0),
@@ -115,7 +115,9 @@ impl Context {
     pub fn commit(&self, written: Written) {
         self.syncing.fetch_add(1, Relaxed);
         self.post.report(Report::Status(self.status()));
-        if let Some(thread) = &*lock(&self.to_sync) {
+        self.post.report(Report::Syncing(written.partition));
+        let thread = lock(&self.to_sync).clone();
+        if let Some(thread) = thread {
             let _ = thread.send(written);
         }
     }

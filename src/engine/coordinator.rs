@@ -42,6 +42,8 @@ struct Member {
     unsealed: Option<u64>,
     shelf: Shelf,
     reducing: BTreeSet<Partition>,
+    /// The parts that it has written and is syncing. They take none of its threads, and are lost with it.
+    syncing: BTreeSet<Partition>,
     missed_a_source: bool,
 }
 
@@ -88,6 +90,7 @@ impl Coordinator {
             unsealed: None,
             shelf: Shelf::Open,
             reducing: BTreeSet::new(),
+            syncing: BTreeSet::new(),
             missed_a_source: false,
         };
         let mut coordinator = Self {
@@ -151,9 +154,13 @@ impl Coordinator {
                 member.holding.push(task);
             }
             Report::Sealed { sizes, totals } => member.shelf = Shelf::Sealed { sizes, totals },
+            Report::Syncing(partition) => {
+                member.reducing.remove(&partition);
+                member.reading.remove(&TaskId(partition.0));
+                member.syncing.insert(partition);
+            }
             Report::Written(written) => {
-                member.reducing.remove(&written.partition);
-                member.reading.remove(&TaskId(written.partition.0));
+                member.syncing.remove(&written.partition);
                 self.wanted.remove(&written.partition);
                 self.missing.remove(&written.partition);
                 self.commands.push(Command::Commit(rank, written));
@@ -194,7 +201,8 @@ impl Coordinator {
             return Err(reason);
         }
         // What it was reading goes out first, so that a task that fails everywhere does so soon.
-        member.holding.into_iter().chain(member.reading).for_each(|task| self.queue.put_back(task));
+        let unsynced = member.syncing.into_iter().filter(|_| !self.exchanges).map(|partition| TaskId(partition.0));
+        unsynced.chain(member.holding).chain(member.reading).for_each(|task| self.queue.put_back(task));
         self.unassigned = None;
         self.commands.push(Command::Dismiss(rank, reason));
         self.tell_all(&Order::Forget(rank));
@@ -313,8 +321,11 @@ impl Coordinator {
             self.run_bytes = Some(self.wanted.iter().map(|&partition| self.size(partition)).sum());
         }
         let mut unassigned = self.unassigned.take().unwrap_or_else(|| {
-            let is_out =
-                |partition: &Partition| self.members.values().any(|member| member.reducing.contains(partition));
+            let is_out = |partition: &Partition| {
+                self.members
+                    .values()
+                    .any(|member| member.reducing.contains(partition) || member.syncing.contains(partition))
+            };
             let mut left: Vec<_> = self.wanted.iter().copied().filter(|partition| !is_out(partition)).collect();
             left.sort_by_cached_key(|&partition| {
                 (self.failures.contains_key(&Some(Work::Partition(partition))), self.size(partition))

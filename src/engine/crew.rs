@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,9 @@ use crate::base::{Error, ErrorKind, Result, Totals, lock};
 use crate::input::{Task, TaskId};
 use crate::output::Written;
 use crate::sorted::{Partition, Run};
+
+/// With more parts waiting for the disk, the threads wait too. Each part keeps its files open meanwhile.
+const MOST_UNSYNCED_PARTS: usize = 32;
 
 /// The time that all threads have spent on each thing, and the tasks that they have read.
 #[derive(Clone, Copy, Default)]
@@ -244,16 +247,16 @@ impl<S: Send + 'static> Crew<S> {
         };
         let crew = Arc::new(Self { context, state: Mutex::new(state), changed: Condvar::new() });
         let start_thread = |name: &str, body: Box<dyn FnOnce() + Send>| {
-            std::thread::Builder::new().name(name.into()).spawn(body).map(drop).map_err(|cause| {
+            std::thread::Builder::new().name(name.into()).spawn(body).map(drop).map_err(|_| {
                 crew.stop();
-                Error::usage(format!("cannot start {threads} threads: {cause}. Lower --threads"))
+                Error::no_thread()
             })
         };
         for _ in 0..threads {
             let (job, own) = (Arc::clone(job), Arc::clone(&crew));
             start_thread("crew", Box::new(move || own.work(&*job)))?;
         }
-        let ((to_sync, finished), own) = (channel(), Arc::clone(&crew));
+        let ((to_sync, finished), own) = (sync_channel(MOST_UNSYNCED_PARTS), Arc::clone(&crew));
         *lock(&crew.context.to_sync) = Some(to_sync);
         start_thread("sync", Box::new(move || own.sync_parts(finished)))?;
         Ok(crew)

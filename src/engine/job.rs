@@ -119,13 +119,6 @@ impl Setup {
     }
 }
 
-impl Resources {
-    /// The folder for spill files.
-    pub fn spill_folder(&self) -> PathBuf {
-        self.tmp.clone().unwrap_or_else(super::machine::spill_folder)
-    }
-}
-
 /// The runs of one partition, from every rank.
 pub struct Runs<'a> {
     pub(super) runs: Vec<Run>,

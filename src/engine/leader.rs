@@ -11,10 +11,11 @@ use super::forecast::Forecast;
 use super::link::{News, Post};
 use super::message::{Hello, Order, Report, Start};
 use super::queue::Queue;
-use super::world::{Ending, Interrupt, Observer};
+use super::signals::Interrupt;
+use super::world::{Ending, Observer};
 use super::{Destination, Job, Phase, Plan, Progress, Setup};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::input::{InputFile, Listing, TaskId, check_unchanged};
+use crate::input::{InputFile, Listing, ListingDigest, TaskId, check_unchanged};
 use crate::output::{
     Checksum, Claim, Durability, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written,
     is_result_folder,
@@ -180,7 +181,7 @@ impl<'a, J: Job> Leader<'a, J> {
 
     fn lead(&mut self, observer: &mut Observer) -> Result<Done> {
         self.tell_all(&Order::Greet);
-        let (plan, skipped) = self.plan()?;
+        let (plan, listing, skipped) = self.plan()?;
         let hellos =
             self.collect(
                 self.answering.clone(),
@@ -208,7 +209,7 @@ impl<'a, J: Job> Leader<'a, J> {
         if resumed_parts > 0 {
             log::info!("resuming: {resumed_parts} of {partitions} parts are already written");
         }
-        let threads = self.start_workers(&plan, &hellos, token, partitions)?;
+        let threads = self.start_workers(&plan, &listing, &hellos, token, partitions)?;
         if let Some(folder) = &mut self.folder {
             folder.begin()?;
             checks::room_for_both(folder, self.job, job, &plan.tasks)?;
@@ -228,14 +229,15 @@ impl<'a, J: Job> Leader<'a, J> {
         Ok(Done::Now { job, totals, passes: coordinator.pass(), resumed_parts })
     }
 
-    /// Returns the plan, and what the listing of the input has skipped.
-    fn plan(&self) -> Result<(Plan, Totals)> {
+    /// Returns the plan, the digest of the input files, and what their listing has skipped.
+    fn plan(&self) -> Result<(Plan, ListingDigest, Totals)> {
         let (output, parts) = match &self.setup.destination {
             Destination::Stdout => (None, Some(1)),
             Destination::Folder { path, parts, .. } => (Some(&**path), *parts),
         };
         let Listing { files, skipped } = self.setup.inputs.listing(output, is_result_folder)?;
-        Ok((self.job.plan(files, parts)?, skipped))
+        let digest = ListingDigest::new(&self.setup.inputs, &files);
+        Ok((self.job.plan(files, parts)?, digest, skipped))
     }
 
     /// Fails if an input file has changed since it was listed. Different ranks, or passes, may then have read
@@ -251,13 +253,14 @@ impl<'a, J: Job> Leader<'a, J> {
     fn start_workers(
         &mut self,
         plan: &Plan,
+        listing: &ListingDigest,
         hellos: &BTreeMap<Rank, Hello>,
         token: u64,
         partitions: usize,
     ) -> Result<BTreeMap<Rank, usize>> {
         let files = plan.tasks.files();
         let samples = files.iter().step_by(files.len().div_ceil(SAMPLES).max(1)).chain(files.last());
-        let samples: Vec<InputFile> = samples.filter(|file| file.size.is_some()).cloned().collect();
+        let samples: Vec<InputFile> = samples.filter(|file| file.is_listed()).cloned().collect();
         let weight = plan.tasks.total_weight();
         for (&rank, hello) in hellos {
             let neighbours = hellos.iter().filter(|(_, other)| other.host == hello.host);
@@ -271,6 +274,7 @@ impl<'a, J: Job> Leader<'a, J> {
                     durability: self.durability,
                     weight,
                     samples: samples.clone(),
+                    listing: listing.clone(),
                     neighbours,
                     on_cores,
                 })),

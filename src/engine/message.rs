@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, Totals};
-use crate::input::{InputFile, Task, TaskId};
+use crate::input::{InputFile, ListingDigest, Task, TaskId};
 use crate::output::{Durability, RankReport, Written};
 use crate::sorted::Partition;
 use crate::transport::Rank;
@@ -89,6 +89,7 @@ pub struct Start {
     pub weight: Option<u64>,
     /// Some input files, which every rank must see.
     pub samples: Vec<InputFile>,
+    pub listing: ListingDigest,
     /// The ranks on the worker's host, and how many of them share its cores.
     pub neighbours: Vec<Rank>,
     pub on_cores: usize,
@@ -108,6 +109,9 @@ pub enum Report {
         sizes: Vec<u64>,
         totals: Totals,
     },
+    /// The part is written, and the thread that wrote it is free.
+    Syncing(Partition),
+    /// The part is on the disk.
     Written(Box<Written>),
     /// A source was forgotten before all had been fetched from it.
     Abandoned(Partition),

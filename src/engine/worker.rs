@@ -9,10 +9,11 @@ use super::crew::Crew;
 use super::exchange::Exchange;
 use super::link::{Mail, Post};
 use super::message::{Hello, Message, Order, Report, Start, Status};
-use super::world::{Ending, Interrupt};
+use super::signals::Interrupt;
+use super::world::Ending;
 use super::{Budget, Context, Job, Setup, machine};
 use crate::base::{ByteSize, Error, ErrorKind, Result};
-use crate::output::{RankReport, Target};
+use crate::output::{RankReport, Target, is_result_folder};
 use crate::sorted::Pool;
 use crate::transport::Rank;
 
@@ -189,14 +190,15 @@ impl<J: Job> Worker<J> {
 
     /// Checks that this rank sees what rank 0 sees, and starts the crew.
     fn start(&self, start: Start) -> Result<Active<J>> {
-        let Setup { destination, resources, .. } = &self.setup;
+        let Setup { inputs, destination, resources } = &self.setup;
         if self.post.rank != Rank::LEADER {
             for file in &start.samples {
                 let unseen = |error| Error::data(format!("{error}. Every host must see the input at the same path"));
                 file.check(file.path().metadata()).map_err(unseen)?;
             }
+            start.listing.check(inputs, destination.path().map(|path| &**path), is_result_folder)?;
         }
-        let pool = Pool::new(resources.tmp.clone().unwrap_or_else(machine::spill_folder));
+        let pool = Pool::new(resources.spill_folder());
         if resources.tmp.is_some() {
             pool.create_file()?;
         }
@@ -207,7 +209,7 @@ impl<J: Job> Worker<J> {
             budget.threads,
             pool.folder().display()
         );
-        let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, start.partitions, &pool);
+        let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, start.durability, &pool);
         target.check()?;
         let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;
         self.post.report(Report::Ready { threads: budget.threads });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::leader::Leader;
 use super::link::{Link, Post};
 use super::message::{Hello, VERSION};
-pub use super::signals::Interrupt;
+use super::signals::Interrupt;
 use super::worker::Worker;
 use super::{Context, Destination, Job, Lease, Plan, Progress, Setup, machine};
 use crate::base::{Error, Result, refuse_url};

@@ -47,6 +47,16 @@ impl InputFile {
         Ok(Self { listed: None, ..Self::new(path.into(), 0, metadata.as_ref()) })
     }
 
+    /// Stands in a task for `size` bytes that the job reads by other means. It is never opened.
+    pub fn placeholder(path: PathBuf, size: u64) -> Self {
+        Self { size: Some(size), ..Self::new(path, 0, None) }
+    }
+
+    /// Whether this is a regular file that this process has found in its listing of the input.
+    pub fn is_listed(&self) -> bool {
+        self.listed.is_some()
+    }
+
     /// The path to open.
     pub fn path(&self) -> &Path {
         self.path.as_ref()

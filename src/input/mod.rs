@@ -1,5 +1,6 @@
 //! Paths to tasks and byte streams: walking folders, cutting work, and decompressing.
 
+mod agreement;
 mod compression;
 mod file;
 mod globs;
@@ -9,6 +10,7 @@ mod skipped;
 mod tasks;
 mod version;
 
+pub use agreement::ListingDigest;
 pub use compression::is_compressed;
 pub use file::InputFile;
 pub use list::{Inputs, Listing};

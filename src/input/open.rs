@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::InputFile;
 use super::compression::{Bytes, Compression, check_uncompressed};
 use super::version::Version;
-use crate::base::{Error, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::transport::Launch;
 
 /// How much of a file is looked at to tell what it is.
@@ -109,7 +109,12 @@ struct Unpacked {
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.decoder.read(buffer).map_err(|cause| {
+            // The C libraries report a failed allocation as they do damage, which `--skip-bad` would skip.
+            let is_out_of_memory = io::Error::last_os_error().kind() == io::ErrorKind::OutOfMemory;
             let damaged = |cause| {
+                if is_out_of_memory {
+                    return Error::new(ErrorKind::Host, Error::OUT_OF_MEMORY).at(&self.input);
+                }
                 Error::data(format!(
                     "{}: the compressed file is cut off or damaged ({cause}). Fetch it again",
                     self.input

@@ -37,14 +37,17 @@ pub struct Target {
 
 impl Target {
     /// The target of `rank` in the job with this token. Writing fails once the pool has stopped.
-    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, _parts: usize, pool: &Arc<Pool>) -> Self {
-        let (pool, durability) = (Arc::clone(pool), Durability::default());
-        Self { folder, token, rank, durability, pool, written: Arc::default(), unsynced: Arc::default() }
-    }
-
-    /// The same target, with this durability.
-    pub fn with(self, durability: Durability) -> Self {
-        Self { durability, ..self }
+    pub fn new(folder: Option<PathBuf>, token: u64, rank: usize, durability: Durability, pool: &Arc<Pool>) -> Self {
+        let durability = if folder.is_some() { durability } else { Durability::Unsynced };
+        Self {
+            folder,
+            token,
+            rank,
+            durability,
+            pool: Arc::clone(pool),
+            written: Arc::default(),
+            unsynced: Arc::default(),
+        }
     }
 
     /// Fails unless the folder is the one that rank 0 has claimed.
@@ -107,8 +110,7 @@ impl Target {
         // Syncing the largest file first lets one commit of the file system's journal cover the others.
         for file in part.files().rev() {
             let file = lock(&self.unsynced).remove(&file.name).expect("a finished file is open");
-            let durability = if self.is_folder() { self.durability } else { Durability::Unsynced };
-            durability.close(file).map_err(|cause| self.failure(cause))?;
+            self.durability.close(file).map_err(|cause| self.failure(cause))?;
         }
         Ok(())
     }
@@ -168,7 +170,7 @@ impl PartFile {
         self.draft.write(&mut self.file, &self.buffer)?;
         self.buffer.clear();
         let size = self.draft.sum.bytes;
-        if self.draft.path.is_some() && size - self.on_its_way >= least_bytes {
+        if size - self.on_its_way >= least_bytes {
             self.draft.target.durability.start_writing(&self.file, self.on_its_way..size);
             self.on_its_way = size;
         }

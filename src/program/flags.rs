@@ -68,7 +68,7 @@ pub struct ResourceFlags {
     /// The threads of each process [default: the ranks on a host share its cores]
     #[arg(long, value_name = "T", value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
     threads: Option<usize>,
-    /// The folder for spill files [default: $TMPDIR, or the system's]
+    /// The folder for spill files [default: $TMPDIR or /tmp, but /var/tmp if /tmp is in memory]
     #[arg(long, value_name = "DIR")]
     tmp: Option<PathBuf>,
     /// How long a rank may be silent before its work goes to others

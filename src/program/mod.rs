@@ -13,7 +13,9 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::base::{Error, ErrorKind, Result};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use crate::base::{Error, ErrorKind, Result, printable};
 use crate::engine::{Budget, World};
 use crate::transport::{Launch, Rank};
 
@@ -29,11 +31,12 @@ impl Program {
         let leads = Launch::detect().is_none_or(|launch| launch.rank == Rank::LEADER);
         allocator::REPORTS_OUTCOME.store(leads && is_supervised(), Relaxed);
         Budget::prepare_allocator();
+        raise_file_limit();
         let arguments = match A::try_parse() {
             Ok(arguments) => arguments,
             Err(error) => {
                 if leads {
-                    let _ = error.print();
+                    print_usage_error(&error);
                 }
                 // Rank 0 may have taken the arguments, if this host has another version.
                 if error.use_stderr()
@@ -62,7 +65,8 @@ impl Program {
             ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads || is_cut_off,
             ErrorKind::Host | ErrorKind::Interrupted | ErrorKind::Bug => true,
         };
-        let failure = outcome.err().filter(is_ours).inspect(|error| say(format!("error: {error}\n")));
+        let failure =
+            outcome.err().filter(is_ours).inspect(|error| say(format!("error: {}\n", printable(&error.to_string()))));
         conclude(failure.map(|error| error.kind()), leads)
     }
 
@@ -81,6 +85,22 @@ impl Program {
         }
         Ok((world, &self.screen))
     }
+}
+
+/// Prints clap's error or help. An error may quote an argument, such as a file name that starts with a dash.
+fn print_usage_error(error: &clap::Error) {
+    let is_printable = |text: &str| printable(text) == text;
+    if !error.use_stderr() || std::env::args_os().all(|argument| is_printable(&argument.to_string_lossy())) {
+        let _ = error.print();
+    } else {
+        say(error.to_string().lines().map(|line| printable(line) + "\n").collect());
+    }
+}
+
+/// Lets the process open as many files as the system allows. A result that is being read keeps its files open.
+fn raise_file_limit() {
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
 }
 
 /// Writes a line in one piece, so that a launcher does not mix it with another rank's.

@@ -73,6 +73,11 @@ impl Launch {
         LAUNCH.filter(|launch| launch.size.is_none_or(|size| size > 1))
     }
 
+    /// Whether a launcher started this process, even as its only rank.
+    pub fn is_under_launcher() -> bool {
+        LAUNCH.is_some()
+    }
+
     /// Whether the environment proves that there are other ranks.
     pub fn has_several_ranks(self) -> bool {
         self.fewest_ranks() > 1
@@ -85,7 +90,7 @@ impl Launch {
     /// Waits until the end of a pipe can be believed. Ctrl-C ends a pipe at once, and a launcher passes
     /// it on to its ranks only a second later.
     pub fn confirm_end_of_pipe() {
-        if LAUNCH.is_some() {
+        if Self::is_under_launcher() {
             std::thread::sleep(Duration::from_millis(1500));
         }
     }

@@ -66,6 +66,24 @@ fn a_rank_that_does_not_see_what_rank_0_sees_is_named() {
 }
 
 #[test]
+fn ranks_that_have_different_inputs_are_refused() {
+    let sandbox = Sandbox::new();
+    for name in ["in/a.txt", "b.txt", "apart/in/a.txt"] {
+        sandbox.write(name, "a");
+    }
+    let launch = |first: &str, second: &str| {
+        let count = format!("tallygram count -o {} --overwrite", sandbox.path("out").display());
+        sandbox.shell(&format!("mpirun -np 1 {count} {first} : -np 1 sh -c 'cd {second}'").replace("COUNT", &count))
+    };
+    for other in ["b.txt", "in b.txt", "in --exclude a.txt"] {
+        launch("in", &format!(". && exec COUNT {other}")).fails(1, &["rank 1 on", "the inputs or the options differ"]);
+    }
+    launch("in", "apart && exec COUNT in").ok();
+    sandbox.write("apart/in/only-here.txt", "a");
+    launch("in", "apart && exec COUNT in").fails(1, &["rank 1 on", "other files here than on rank 0"]);
+}
+
+#[test]
 fn the_job_is_finished_when_a_rank_is_killed_or_frozen() {
     let (sandbox, _) = Sandbox::with_documents(22, 500, 400);
     let count = "count in.txt --pretokenized --parts 96 --memory 2M";

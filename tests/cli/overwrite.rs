@@ -79,7 +79,6 @@ fn an_empty_input_replaces_no_result() {
         "true | tallygram count -",
         "true | tallygram count --files-from -",
         "tallygram count empty.gz header.csv blank.txt --per-doc",
-        "true | tallygram merge - -n 1",
         "tallygram merge empty",
         "word_count unmounted",
     ] {

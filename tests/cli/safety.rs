@@ -67,12 +67,12 @@ fn a_folder_is_never_written_over_unasked_and_only_our_files_are_removed() {
     sandbox
         .pipe("out/part-00000.model", "count --files-from - -o out --overwrite")
         .fails(2, &["is in the output folder"]);
-    sandbox.write("news.csv", "body\nsome text\n");
+    sandbox.write("news.csv", "id,text\n1,some text,and more\n");
     let before = sandbox.names("out");
     for scope in ["", "--per-doc"] {
         sandbox
             .run(&format!("count news.csv {scope} -o out --overwrite"))
-            .fails(1, &["--text-field", "still holds the earlier result"]);
+            .fails(1, &["news.csv:2", "still holds the earlier result"]);
     }
     sandbox.run("count . --include .txt -o out --overwrite").fails(2, &["no file matches"]);
     sandbox.run("count in.txt out").fails(2, &["is a result", "-o out"]);

@@ -41,7 +41,8 @@ fn inputs(bench: &Bench<'_>, rows: u64) -> Result<Vec<(&'static str, Vec<PathBuf
 pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let (site, plain, (_, volume_mb)) = (bench.site, bench.plain()?, bench.volumes()?);
     let programs = bench.examples()?;
-    let example = |name: &str, arguments: &Line| args![programs.join(name), arguments, "-q", "-o", site.out, "--no-sync"];
+    let example =
+        |name: &str, arguments: &Line| args![programs.join(name), arguments, "-q", "-o", site.out, "--no-sync"];
     let input = bench.corpus.data_set(Kind::B, volume_mb)?;
     let pipeline = r#"export LC_ALL=C; cat "$0"/* | tr -s ' ' '\n' | sort -S 50% | uniq -c >"$1/counts""#;
     let unix = ("`tr`, `sort` and `uniq -c`", args!["sh", "-c", pipeline, input, site.tmp]);

@@ -50,7 +50,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     ensure!(ours.output()? == duckdb.output()?, "top differs from DuckDB's");
     bench.against(&format!("`top` of {} of TSV", megabytes([&one])?), ours, &[("DuckDB", duckdb)], 3.0, false)?;
     large_questions(bench, &one, &plain[0])?;
-    let ours = site.tallygram(args!["merge", one, other, "-o", site.out]);
+    let ours = site.tallygram(args!["merge", one, other, "-o", site.out, "--no-sync"]);
     let duckdb = args![sql, "merge", one, other, site.out];
     bench.against("`merge` of two such results", ours, &[("DuckDB", duckdb)], 5.0, true)?;
 

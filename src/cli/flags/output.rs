@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tallygram::program::FolderFlags;
+use tallygram::transport::Launch;
 use tallygram::{Destination, Durability, Error, Format, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
-    /// The result folder [default: print one sorted stream]
+    /// The result folder [default: print one sorted stream, or on a terminal the most frequent n-grams]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// The format of the parts
@@ -26,6 +27,15 @@ pub struct OutputFlags {
 impl OutputFlags {
     pub fn durability(&self) -> Durability {
         self.folder.durability()
+    }
+
+    /// Whether all lines would go to a terminal, although the user has not asked for that with `-o -`.
+    pub fn would_flood_a_terminal(&self) -> bool {
+        // Open MPI gives a rank a terminal, wherever its output goes.
+        self.output.is_none()
+            && self.format == Format::Tsv
+            && std::io::stdout().is_terminal()
+            && !Launch::is_under_launcher()
     }
 
     pub fn destination(&self) -> Result<Destination> {

@@ -49,9 +49,7 @@ impl PartReader {
     /// The file that stands for the part in a task of the engine: its index, which grows with it.
     pub fn task_file(&self) -> Result<InputFile> {
         let index = self.index_file(".index")?;
-        let mut file = InputFile::at(&self.snapshot.path(index))?;
-        file.size = Some(index.bytes);
-        Ok(file)
+        Ok(InputFile::placeholder(self.snapshot.folder().join(&index.name), index.bytes))
     }
 
     /// The lines of the index of blocks.

@@ -1,5 +1,7 @@
 //! Per-document models, the forms of input, and languages.
 
+mod forms;
+
 use anyhow::Result;
 
 use super::inputs::{megabytes, size_of};
@@ -42,7 +44,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         let what = format!("Over {} in {} file(s): {what}", megabytes(&plain)?, plain.len());
         bench.over(&what, [&bench.count(arguments), &base], 3, target)?;
     }
-    Ok(())
+    forms::run(bench)
 }
 
 /// Each file of the corpus is taken for a sample of one language.

@@ -24,6 +24,12 @@ pub fn megabytes<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<S
     Ok(crate::figures::rounded(size_of(paths)? as f64 / 1e6) + " MB")
 }
 
+/// The text of each document in a file, without the lines of WikiExtractor's tags.
+pub fn documents_in(text: &str) -> Vec<String> {
+    let untagged = |document: &str| document.split_inclusive('\n').filter(|line| !line.starts_with("<doc ")).collect();
+    text.split_terminator("</doc>\n").map(untagged).collect()
+}
+
 impl Bench<'_> {
     pub fn written(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
         made(self.corpus.folder.join(name), |path| {
@@ -64,14 +70,11 @@ impl Bench<'_> {
         })
     }
 
-    /// The text of each document, without the lines of WikiExtractor's tags.
+    /// The text of each document of the corpus.
     pub fn documents(&self) -> Result<Vec<String>> {
         let mut documents = Vec::new();
         for path in self.plain()? {
-            let text = fs::read_to_string(path)?;
-            let untagged =
-                |document: &str| document.split_inclusive('\n').filter(|line| !line.starts_with("<doc ")).collect();
-            documents.extend(text.split_terminator("</doc>\n").map(untagged));
+            documents.extend(documents_in(&fs::read_to_string(path)?));
         }
         Ok(documents)
     }

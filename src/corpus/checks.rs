@@ -7,6 +7,16 @@ use crate::base::{Error, Result, Totals, lock};
 use crate::input::{InputFile, Slice};
 use crate::text::{Fault, Layout};
 
+/// So many files of records are tried before a job starts.
+const FILES_TO_TRY: usize = 64;
+
+/// How much of a file is tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Start,
+    All,
+}
+
 /// A flag that applies to some forms only.
 #[derive(Clone, Copy)]
 struct Flag {
@@ -79,8 +89,8 @@ impl Documents for Ignored {
 }
 
 impl Corpus {
-    /// Fails if a flag for records applies to none of the `files`, or if the first file of records
-    /// lacks the chosen fields. A job calls this once, before it reads.
+    /// Fails if a flag for records applies to none of the `files`, or if one of the first files
+    /// of records lacks the chosen fields. A job calls this once, before it reads.
     pub fn check_flags(&self, files: &[InputFile]) -> Result<()> {
         let on_disk = || files.iter().filter(|file| file.size.is_some());
         let format_of = |file| self.detect(file, &Meter::silent()).map(|detected| detected.form.format);
@@ -101,14 +111,13 @@ impl Corpus {
         *lock(&self.unused_flags) = unused;
 
         let has_fields = |format: InputFormat| format.is_json() || format.is_table() || format.is_columnar();
-        let first = on_disk().enumerate().find(|&(number, file)| match InputFormat::named(file, &self.options) {
-            Some(format) => has_fields(format),
-            None => number == 0 && format_of(file).is_ok_and(has_fields),
-        });
-        match first {
-            Some((_, file)) if !self.options.skips() => self.try_file(file, 1),
-            _ => Ok(()),
-        }
+        let with_fields =
+            on_disk().enumerate().filter(|&(number, file)| match InputFormat::named(file, &self.options) {
+                Some(format) => has_fields(format),
+                None => number < FILES_TO_TRY && format_of(file).is_ok_and(has_fields),
+            });
+        let count = if self.options.skips() { 0 } else { FILES_TO_TRY };
+        with_fields.take(count).try_for_each(|(_, file)| self.try_file(file, Extent::Start))
     }
 
     /// The part of [`Self::check_flags`] that has to wait until a stream is opened.
@@ -125,20 +134,22 @@ impl Corpus {
     /// order. The file is then read again, to report the first.
     pub(super) fn first_error(&self, origin: Option<&Origin>, error: Error) -> Error {
         let origin = origin.filter(|origin| origin.format.is_json() && origin.file.size.is_some());
-        origin.and_then(|origin| self.try_file(&origin.file, usize::MAX).err()).unwrap_or(error)
+        origin.and_then(|origin| self.try_file(&origin.file, Extent::All).err()).unwrap_or(error)
     }
 
-    /// Reads and parses the first so many `chunks` of a file, and counts nothing.
-    fn try_file(&self, file: &InputFile, chunks: usize) -> Result<()> {
+    /// Reads and parses a file, and counts nothing.
+    fn try_file(&self, file: &InputFile, extent: Extent) -> Result<()> {
         let (meter, slice) = (Meter::silent(), Slice { file: file.clone(), number: 0, range: None });
-        let (mut reader, mut chunk) = (self.reader(self.detect(file, &meter)?, &slice, &meter)?, Chunk::default());
-        for _ in 0..chunks {
+        let file = self.detect(file, &meter)?;
+        let is_json = file.form.format.is_json();
+        // The other forms name their fields once, and opening them checks that.
+        let (mut reader, mut chunk) = (self.reader(file, &slice, &meter)?, Chunk::default());
+        let mut goes_on = is_json;
+        while goes_on {
             chunk.clear();
-            let rest = reader.read(&mut chunk, self.chunk_bytes)?;
+            let rest = reader.read(&mut chunk, if extent == Extent::Start { 1024 } else { self.chunk_bytes })?;
             chunk.parse(self, &mut Ignored, &mut Totals::default())?;
-            if rest == Rest::Nothing {
-                break;
-            }
+            goes_on = extent == Extent::All && rest != Rest::Nothing;
         }
         Ok(())
     }

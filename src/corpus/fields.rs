@@ -54,13 +54,17 @@ impl Role {
             true => format!("the field {name:?} does not hold {wanted}"),
             false => format!("there is no field {name:?}"),
         };
-        let usable: Vec<_> = columns.iter().filter(|column| self.takes(column.holds)).collect();
+        let usable: Vec<_> =
+            columns.iter().filter(|column| self.takes(column.holds) && !column.path.is_empty()).collect();
         let mut paths: Vec<_> = usable.iter().take(40).map(|column| quoted(&column.path)).collect();
         if usable.len() > paths.len() {
             paths.push(format!("and {} more", usable.len() - paths.len()));
         }
         match paths.is_empty() {
-            true => Problem::new(cause, format!("No field here holds {wanted}, so check that this is the right file")),
+            true => Problem::new(
+                cause,
+                format!("No field here holds {wanted}, so check that this is the right input{more_help}"),
+            ),
             false => Problem::new(cause, format!("Choose one of these with {flag}: {}{more_help}", paths.join(", "))),
         }
     }

@@ -41,15 +41,16 @@ pub fn opens_document(line: &[u8]) -> bool {
 pub fn columns(start: &str, options: &ReadOptions) -> Result<TokenColumns, Problem> {
     let declared = lines(start).next().and_then(|line| Some(line.strip_prefix("# global.columns")?.split_once('=')?.1));
     let names: Vec<_> = declared.unwrap_or(COLUMNS).split_whitespace().map(str::to_ascii_lowercase).collect();
-    let first = lines(start).find(|line| !line.starts_with('#') || opens_document(line.as_bytes()));
-    Ok(TokenColumns {
+    let columns = TokenColumns {
         column: choose_column(&names, options)?,
         count: names.len(),
         number: names.iter().position(|name| name == "id"),
-        starts_with_words: !first.is_some_and(|line| opens_document(line.as_bytes())),
+        starts_with_words: true,
         sentence: Unit::Paragraph,
         document: Unit::ConlluDocument,
-    })
+    };
+    let first = lines(start).map(|line| classify(line, &columns)).find(|line| !matches!(line, Ok(Line::Other)));
+    Ok(TokenColumns { starts_with_words: !matches!(first, Some(Ok(Line::Document(_)))), ..columns })
 }
 
 pub fn parse(parser: &mut Parser<'_>, first: u64, bytes: &[u8], edges: Edges) -> Result<()> {
@@ -57,10 +58,12 @@ pub fn parse(parser: &mut Parser<'_>, first: u64, bytes: &[u8], edges: Edges) ->
 }
 
 fn classify<'a>(line: &'a str, columns: &TokenColumns) -> Result<Line<'a>, Problem> {
+    if opens_document(line.as_bytes()) {
+        return Ok(Line::Document(line.split_once('=').map(|(_, name)| name.trim().to_owned())));
+    }
     // Where the first column is not the number, a word may start with `#` too.
     if line.starts_with('#') && (columns.number == Some(0) || tabs(line) + 1 != columns.count) {
-        let name = || line.split_once('=').map(|(_, name)| name.trim().to_owned());
-        return Ok(if opens_document(line.as_bytes()) { Line::Document(name()) } else { Line::Other });
+        return Ok(Line::Other);
     }
     let found = tabs(line) + 1;
     if found != columns.count && tabs(line.trim_ascii_end()) + 1 != columns.count {

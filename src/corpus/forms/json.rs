@@ -12,7 +12,7 @@ use crate::corpus::fields::{Column, Holds, Role, child_path};
 use crate::corpus::lines::{lines, unmarked};
 use crate::corpus::parse::Parser;
 use crate::corpus::problem::Problem;
-use crate::corpus::{InputFormat, ReadOptions};
+use crate::corpus::{BadInput, InputFormat, ReadOptions};
 
 /// Whether a text starts as JSON records do, and not just with a bracket, as `[Music]` does.
 pub fn is_likely(start: &str) -> bool {
@@ -58,7 +58,14 @@ pub fn parse_value(
     text: &mut Vec<u8>,
 ) -> Result<()> {
     let Some(record) = parser.decode(line, bytes)? else { return Ok(()) };
-    match read(&record, &parser.corpus.options, parser.origin.format, text) {
+    let options = &parser.corpus.options;
+    let is_first = parser.origin.start == 0 && number.map_or(line == 0, |number| number == 1);
+    match read(&record, options, parser.origin.format, is_first, text) {
+        Ok(_) if options.bad_input != BadInput::Replace && simdutf8::basic::from_utf8(text).is_err() => {
+            let cause = "the text has an escape such as \\ud83d for half a character, without the other half";
+            let problem = Problem::new(cause, "Replace it with --lossy, or skip the record with --skip-bad");
+            parser.bad_record(parser.origin.locate(line, problem))
+        }
         Ok(id) => parser.record(line, Label::Record(id.as_deref(), number), text),
         Err((lines_down, problem)) => parser.bad_record(parser.origin.locate(line + lines_down, problem)),
     }
@@ -70,13 +77,14 @@ fn read(
     record: &str,
     options: &ReadOptions,
     format: InputFormat,
+    is_first: bool,
     text: &mut Vec<u8>,
 ) -> Result<Option<String>, (u64, Problem)> {
     let walked = walk(record, options, text);
     if walked.is_err()
         && let Some(strict) = with_nulls_for_non_numbers(record)
     {
-        return read(&strict, options, format, text);
+        return read(&strict, options, format, is_first, text);
     }
     let role = match walked {
         Ok(Found { twice: true, .. }) => {
@@ -96,7 +104,9 @@ fn read(
     // What Rust cannot hold as a value, such as half a character, still has its place in the record.
     let value = serde_json::from_str(record).or_else(|_| serde_json::from_str(&record.replace("\\u", "_u")));
     add_columns(&value.unwrap_or_default(), String::new(), &mut columns);
-    Err((0, role.problem(options, &Vec::from_iter(columns), "")))
+    // If even the first record lacks the field, skipping would probably leave nothing.
+    let more_help = if is_first { "" } else { ". Or skip such records with --skip-bad" };
+    Err((0, role.problem(options, &Vec::from_iter(columns), more_help)))
 }
 
 fn add_columns(value: &Value, path: String, columns: &mut BTreeSet<Column>) {

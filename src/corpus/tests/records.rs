@@ -112,6 +112,13 @@ fn a_wrong_path_is_answered_with_those_that_would_work() {
 }
 
 #[test]
+fn half_a_character_is_named_and_can_be_replaced() {
+    let record = r#"{"text": "a \ud83d"}"#;
+    assert!(shown("a.jsonl", record, &ReadOptions::default()).contains("half a character"));
+    assert!(shown("a.jsonl", record, &on_bad_input(BadInput::Replace)).starts_with("a.jsonl:1: a \u{FFFD}"));
+}
+
+#[test]
 fn a_bad_item_of_an_array_is_skipped_alone() {
     let array = "[\n{\"text\": \"a\"},\n{\n\"text\": oops},\n{\"text\": \"b\"}\n]";
     assert!(shown("a.json", array, &ReadOptions::default()).starts_with("error: a.json:4: this is not a JSON record"));
@@ -168,6 +175,12 @@ fn conllu_gives_syntactic_words_and_skips_a_bad_sentence_whole() {
         shown("a.conllup", "# global.columns = FORM NE\n#1\tO\nship\tO\n", &ReadOptions::default()),
         "a.conllup: #1 ship"
     );
+}
+
+#[test]
+fn a_comment_that_looks_like_a_word_still_starts_its_document() {
+    let text = "# global.columns = FORM NE\n#1\tO\n# newdoc id =\td\nship\tO\n";
+    assert_eq!(shown("a.conllup", text, &ReadOptions::default()), "a.conllup: #1\nd: ship");
 }
 
 #[test]

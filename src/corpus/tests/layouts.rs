@@ -39,7 +39,7 @@ fn stretches(text: &str, layout: Layout) -> Vec<String> {
 
 #[test]
 fn the_start_of_a_document_decides_its_layout_wherever_it_is_cut() {
-    let text_options = TextOptions::default();
+    let (text_options, mut all_wrapped) = (TextOptions::default(), 0);
     for seed in 0..300 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut document = || {
@@ -68,7 +68,9 @@ fn the_start_of_a_document_decides_its_layout_wherever_it_is_cut() {
             wrapped += u64::from(layout == Layout::Wrapped);
         }
         assert_eq!(found.totals.get("unwrapped_documents"), wrapped, "seed {seed}");
+        all_wrapped += wrapped;
     }
+    assert!((100..800).contains(&all_wrapped), "both layouts are to be tried, and {all_wrapped} are wrapped");
 }
 
 #[test]

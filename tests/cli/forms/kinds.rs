@@ -59,6 +59,18 @@ fn each_form_is_read_from_a_file_from_a_pipe_and_compressed() {
 }
 
 #[test]
+fn a_character_reference_is_decoded_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.html", "<p>caf&eacute; &amp;lt;");
+    sandbox.write("a.xml", "<a>caf&#233; <![CDATA[&lt;]]></a>");
+    sandbox.write("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\ncaf&eacute; &amp;lt;\n");
+    for (flags, expected) in [("", "café lt\n"), ("--tokens unicode", "café lt\n"), ("--pretokenized", "café &lt;\n")]
+    {
+        assert_eq!(sandbox.run(&format!("tokenize a.html a.xml a.vtt {flags}")).ok(), expected.repeat(3), "{flags}");
+    }
+}
+
+#[test]
 fn a_git_lfs_pointer_is_refused_whatever_it_stands_for() {
     let sandbox = Sandbox::new();
     for name in ["a.txt", "a.parquet", "a.arrow", "a.jsonl.gz", "a.csv"] {
@@ -85,8 +97,11 @@ fn the_first_record_that_lacks_the_field_is_the_one_that_is_reported() {
     let lacking: String = (0..150_000).map(|number| format!("{{\"body{number}\": \"a\"}}\n")).collect();
     sandbox.write("late.jsonl", "{\"text\": \"a\"}\n".repeat(66_000) + &lacking);
     sandbox.write("all.jsonl", lacking);
+    (0..3).for_each(|number| drop(sandbox.shell(&format!("mkdir -p in && cp all.jsonl in/{number}.jsonl")).ok()));
+    sandbox.write("in/0.jsonl", "{\"text\": \"a\"}\n".repeat(200_000));
     for _ in 0..3 {
-        sandbox.run("count late.jsonl --threads 4").fails(1, &["late.jsonl:66001:", "'body0'"]);
+        sandbox.run("count in --threads 4").fails(1, &["1.jsonl:1:", "'body0'\n"]);
+        sandbox.run("count late.jsonl --threads 4").fails(1, &["late.jsonl:66001:", "'body0'", "--skip-bad"]);
         sandbox.run("count --threads 4 < all.jsonl").fails(1, &["standard input:1:", "'body0'"]);
     }
 }

@@ -42,4 +42,4 @@ pub use input::Inputs;
 pub use ngram::{count, tokenize};
 pub use output::Manifest;
 pub use sorted::Tally;
-pub use text::TextOptions;
+pub use text::{Language, TextOptions, Tokens, Within, WordList};

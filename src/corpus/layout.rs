@@ -31,5 +31,5 @@ impl Layouts {
 
 /// The smallest part of a document that no sentence leaves.
 pub fn unit_of(layout: Layout) -> Unit {
-    if layout == Layout::Wrapped { Unit::Paragraph } else { Unit::Line }
+    if layout == Layout::Wrapped { Unit::Paragraph } else { Unit::TextLine }
 }

@@ -8,6 +8,7 @@ use super::forms::{conllu, vertical, wiki};
 
 /// Files that were joined with `cat` have byte order marks in the middle.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+use crate::text::ends_in_soft_hyphen;
 
 /// How many bytes before and after a place tell whether a unit starts there.
 pub const MARGIN: usize = 32;
@@ -16,6 +17,8 @@ pub const MARGIN: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Line,
+    /// A line of running text, with the next one if a soft hyphen joins them.
+    TextLine,
     /// It starts with an empty line.
     Paragraph,
     WikiDocument,
@@ -30,7 +33,7 @@ impl Unit {
     /// Whether a unit starts with the line at the start of `rest`.
     fn starts_with(self, rest: &[u8]) -> bool {
         match self {
-            Self::Line => true,
+            Self::Line | Self::TextLine => true,
             Self::Paragraph => rest.starts_with(b"\n") || rest.starts_with(b"\r"),
             Self::ConlluDocument => conllu::opens_document(rest),
             Self::VerticalSentence => Self::Paragraph.starts_with(rest) || vertical::ends_sentence(rest),
@@ -50,6 +53,9 @@ impl Unit {
             _ => Box::new(
                 memchr2_iter(b'\n', b'\r', known)
                     .filter(move |&at| !bytes[at..].starts_with(b"\r\n") && self.starts_with(&bytes[at + 1..]))
+                    .filter(move |&at| {
+                        self != Self::TextLine || !ends_in_soft_hyphen(&bytes[at.saturating_sub(MARGIN - 1)..at])
+                    })
                     .map(|at| at + 1),
             ),
         }

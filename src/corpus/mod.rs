@@ -38,6 +38,7 @@ pub use forms::wiki::{CLOSING_LINE, opening_line};
 pub use name::escape_name;
 pub use open::Corpus;
 pub use options::{BadInput, InputFormat, ReadOptions};
+pub use parse::TOKENIZED_DOCUMENTS;
 pub use place::Place;
 pub use source::Source;
 

@@ -15,6 +15,9 @@ use super::{BadInput, Corpus, InputFormat, ReadOptions};
 use crate::base::{Error, ErrorKind, Result, Totals};
 use crate::text::{Fault, Layout};
 
+/// The name of the count of documents whose form gives their words, as CoNLL-U does.
+pub const TOKENIZED_DOCUMENTS: &str = "tokenized_documents";
+
 impl Chunk {
     /// Fails if a plain text file in the chunk does not decode.
     pub(super) fn check_text_files(&self, options: &ReadOptions) -> Result<(), Problem> {
@@ -57,8 +60,10 @@ impl Chunk {
         totals.absorb(&self.totals);
         totals.add("files", self.files as u64);
         totals.add("documents", seen.documents);
-        if seen.wrapped > 0 {
-            totals.add("unwrapped_documents", seen.wrapped);
+        for (name, documents) in [("unwrapped_documents", seen.wrapped), (TOKENIZED_DOCUMENTS, seen.tokenized)] {
+            if documents > 0 {
+                totals.add(name, documents);
+            }
         }
         Ok(())
     }
@@ -68,6 +73,7 @@ impl Chunk {
 struct Seen {
     documents: u64,
     wrapped: u64,
+    tokenized: u64,
     /// Parsing has stopped at a bad record.
     bad_record: bool,
 }
@@ -138,6 +144,7 @@ impl Parser<'_> {
     pub fn begin(&mut self, line: u64, label: Label<'_>, layout: Layout) -> Result<()> {
         self.seen.documents += 1;
         self.seen.wrapped += u64::from(self.corpus.layouts.is_detected_as_wrapped(layout));
+        self.seen.tokenized += u64::from(layout == Layout::Tokenized);
         self.out.begin(&Document { origin: self.origin, line, label })
     }
 

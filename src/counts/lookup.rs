@@ -200,7 +200,7 @@ impl Counts {
         phrases: &[impl AsRef<str>],
         first: usize,
     ) -> (Vec<Bucket>, Vec<(usize, Unanswerable)>) {
-        let mut splitter = Phrases::new(self.options(), self.options().orders);
+        let mut splitter = Phrases::new(self, self.options().orders);
         let (mut buckets, mut unknown) = (vec![Bucket::default(); self.spans.len()], Vec::new());
         for (phrase, place) in phrases.iter().zip(first..) {
             let added = splitter.with_ngram(phrase.as_ref(), |ngram| {
@@ -224,7 +224,7 @@ impl Counts {
     pub fn prefix_search(&self) -> Result<PrefixSearch<'_>> {
         self.one_model()?;
         let orders = Orders::new(1, self.options().orders.max()).expect("the highest order is at least 1");
-        Ok(PrefixSearch { counts: self, phrases: Phrases::new(self.options(), orders), counted_words: BTreeMap::new() })
+        Ok(PrefixSearch { counts: self, phrases: Phrases::new(self, orders), counted_words: BTreeMap::new() })
     }
 }
 

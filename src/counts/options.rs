@@ -223,7 +223,7 @@ impl CountOptions {
 
     /// Reads the options in a manifest, apart from the `ignored` ones. It fails if this version does not know
     /// an option or its value, because the result would then be misread.
-    pub(super) fn from_manifest(stored: &Value, ignored: &[&str]) -> Result<Self> {
+    pub(crate) fn from_manifest(stored: &Value, ignored: &[&str]) -> Result<Self> {
         let Some(fields) = stored.as_object().filter(|fields| fields.contains_key("orders")) else {
             return Err(Error::data(
                 "it is the result of another job, and holds no n-gram counts. Read its parts as text",

@@ -5,12 +5,10 @@ use std::fmt::{self, Display};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::read::order_of;
-use super::{CountOptions, Orders};
+use super::{CountOptions, Counts, Orders};
+use crate::corpus::TOKENIZED_DOCUMENTS;
 use crate::sorted::{MAX_DEPTH, MAX_WORD_BYTES};
-use crate::text::{CLOSING_MARKER, OPENING_MARKER, Phrase, PhraseSplitter};
-
-/// What stands for each word that a vocabulary does not list.
-const UNKNOWN_WORD: &str = "<unk>";
+use crate::text::{CLOSING_MARKER, Layout, OPENING_MARKER, Phrase, PhraseSplitter, UNKNOWN_WORD};
 
 /// Why a result cannot say how often a phrase occurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +26,8 @@ pub enum Unanswerable {
     UncountedMarker,
     /// It has a word that the result's vocabulary does not list, and that was counted as `<unk>`.
     UnlistedWord,
+    /// The result is partly from running text and partly from given words, which would split it differently.
+    Ambiguous,
     /// It has a longer word, or more words, than any result can hold.
     TooLong,
 }
@@ -50,6 +50,9 @@ impl Display for Unanswerable {
             Self::UnlistedWord => write!(
                 f,
                 "it has a word that --vocab did not list. Write {UNKNOWN_WORD} for all such words together, or count without --vocab"
+            ),
+            Self::Ambiguous => f.write_str(
+                "the result is partly from CoNLL-U or vertical files, whose words keep their punctuation, and partly from other text. Write it without punctuation, or count the two kinds apart",
             ),
             Self::TooLong => write!(
                 f,
@@ -94,24 +97,42 @@ pub(super) struct Phrases<'a> {
     options: &'a CountOptions,
     /// The numbers of words that a phrase may have.
     orders: Orders,
-    /// `None` before the first phrase and after an error, which may leave words behind in a splitter.
-    splitter: Option<PhraseSplitter>,
+    /// The layouts that the result's documents had. A second one means that some had given words, and some not.
+    layouts: Vec<Layout>,
+    /// One for each layout. There are none before the first phrase and after an error, which may leave words
+    /// behind in a splitter.
+    splitters: Vec<PhraseSplitter>,
 }
 
 impl<'a> Phrases<'a> {
-    pub fn new(options: &'a CountOptions, orders: Orders) -> Self {
-        Self { options, orders, splitter: None }
+    pub fn new(counts: &'a Counts, orders: Orders) -> Self {
+        let (options, input) = (counts.options(), &counts.manifest().input);
+        let running = options.text.fixed_layout().unwrap_or(Layout::Lines);
+        let layouts = match input.get(TOKENIZED_DOCUMENTS) {
+            0 => vec![running],
+            tokenized if tokenized == input.get("documents") => vec![Layout::Tokenized],
+            _ => vec![running, Layout::Tokenized],
+        };
+        Self { options, orders, layouts, splitters: Vec::new() }
     }
 
     /// Gives `take` the n-gram of `phrase`: its words, with one space between them.
     pub fn with_ngram<T>(&mut self, phrase: &str, take: impl FnOnce(&[u8]) -> T) -> Result<T, Unanswerable> {
-        let splitter = self.splitter.get_or_insert_with(|| PhraseSplitter::new(&self.options.text));
-        let ngram = match splitter.split(phrase) {
-            Ok(Phrase::Ngram(ngram)) => ngram,
-            Ok(Phrase::CrossesBoundary) => return Err(Unanswerable::CrossesBoundary),
-            Ok(Phrase::UncountedMarker(_)) => return Err(Unanswerable::UncountedMarker),
+        if self.splitters.is_empty() {
+            self.splitters.extend(self.layouts.iter().map(|&layout| PhraseSplitter::new(&self.options.text, layout)));
+        }
+        let (splitter, others) = self.splitters.split_first_mut().expect("there is a layout");
+        let split = splitter.split(phrase).and_then(|split| {
+            let other = others.first_mut().map(|other| other.split(phrase)).transpose()?;
+            Ok(other.is_none_or(|other| other == split).then_some(split))
+        });
+        let ngram = match split {
+            Ok(None) => return Err(Unanswerable::Ambiguous),
+            Ok(Some(Phrase::Ngram(ngram))) => ngram,
+            Ok(Some(Phrase::CrossesBoundary)) => return Err(Unanswerable::CrossesBoundary),
+            Ok(Some(Phrase::UncountedMarker(_))) => return Err(Unanswerable::UncountedMarker),
             Err(_) => {
-                self.splitter = None;
+                self.splitters.clear();
                 return Err(Unanswerable::TooLong);
             }
         };

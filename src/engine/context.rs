@@ -1,6 +1,6 @@
 //! What a job's threads share on one rank.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex};
 
@@ -27,6 +27,8 @@ pub struct Context {
     shelf_space: Space,
     pass: Mutex<Pass>,
     read: AtomicU64,
+    /// A thread has reported progress, even of no bytes, since the watchdog last looked.
+    pub(super) has_progressed: AtomicBool,
     /// Leads to the thread that syncs finished parts, until the job stops.
     pub(super) to_sync: Mutex<Option<SyncSender<Written>>>,
     /// How many parts wait for that thread, or are being synced.
@@ -51,6 +53,7 @@ impl Context {
             shelf_space,
             pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), shelf }),
             read: AtomicU64::new(0),
+            has_progressed: AtomicBool::new(false),
             to_sync: Mutex::default(),
             syncing: AtomicU64::new(0),
             merged: Arc::default(),
@@ -91,10 +94,14 @@ impl Context {
         Arc::clone(&lock(&self.pass).wanted)
     }
 
-    /// Counts bytes of input as read. Fails if the job has stopped.
+    /// Counts bytes of input as read, and tells the watchdog that this thread does not hang. Fails if the job has stopped.
     pub fn progress(&self, bytes: u64) -> Result<()> {
         if bytes > 0 {
             self.read.fetch_add(bytes, Relaxed);
+        }
+        // Reading first keeps threads that call this for each key from fighting over the cache line.
+        if !self.has_progressed.load(Relaxed) {
+            self.has_progressed.store(true, Relaxed);
         }
         self.pool.check()
     }

@@ -45,8 +45,7 @@ pub trait Job: Send + Sync + 'static {
 
     /// Whether the input of this result was empty. Such a result never replaces another one.
     fn has_read_nothing(&self, result: &Manifest) -> bool {
-        let counts = &result.input.counts;
-        counts.get("words").or(counts.get("bytes read")).map_or(result.distinct(), |&amount| amount) == 0
+        result.input.counts.get("words").map_or(result.distinct(), |&words| words) == 0
     }
 
     /// A low estimate of the size of the result, if that follows from `earlier`, which it is to replace.

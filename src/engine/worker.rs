@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -170,7 +171,8 @@ impl<J: Job> Worker<J> {
         if told.0.elapsed() >= STATUS_INTERVAL {
             let status = context.status();
             // Looks are counted, and not time, so that a job that is suspended whole is not stuck.
-            let is_stuck = told.1 == status
+            let is_stuck = !context.has_progressed.swap(false, Relaxed)
+                && told.1 == status
                 && crew.is_working()
                 && std::mem::replace(spilled, context.pool.spilled()) == context.pool.spilled();
             *stuck = if is_stuck { *stuck + STATUS_INTERVAL } else { Duration::ZERO };
@@ -235,7 +237,7 @@ impl<J: Job> Worker<J> {
         RankReport {
             threads,
             tasks: effort.tasks,
-            parts: context.parts.load(std::sync::atomic::Ordering::Relaxed),
+            parts: context.parts.load(Relaxed),
             map_seconds: seconds(effort.map),
             exchange_seconds: seconds(effort.exchange),
             reduce_seconds: seconds(effort.reduce),

@@ -11,7 +11,7 @@ use crate::base::{Result, Totals};
 use crate::corpus::{Chunk, Corpus, Document, Documents, InputFormat, Place, ReadOptions, Source, escape_name};
 use crate::engine::{Context, Job, Lease, Plan, Runs};
 use crate::input::{InputFile, Task, Tasks};
-use crate::output::{Part, Written, part_name};
+use crate::output::{Manifest, Part, Written, part_name};
 use crate::sorted::Partition;
 use crate::text::{Fault, Layout};
 
@@ -105,6 +105,10 @@ impl<K: Datum, V: Datum> Job for StepJob<K, V> {
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
         let tasks = Tasks::new(files, None, |file| self.corpus.can_be_cut(file));
         Ok(Plan { partitions: parts.or(Some(Partition::count_for(tasks.total_weight()))), tasks })
+    }
+
+    fn has_read_nothing(&self, result: &Manifest) -> bool {
+        result.input.get("bytes read") == 0
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Source> {

@@ -97,6 +97,20 @@ impl Job for Count {
         })
     }
 
+    fn least_size(&self, earlier: &Manifest, tasks: &Tasks) -> Option<u64> {
+        let (old, new) = (CountOptions::from_manifest(&earlier.options, &[]).ok()?, &self.options);
+        let keeps_as_much = (new.format, new.scope.is_per_doc()) == (old.format, old.scope.is_per_doc())
+            && (new.text.tokens, new.text.within, &new.text.vocab)
+                == (old.text.tokens, old.text.within, &old.text.vocab)
+            && new.read == old.read
+            && new.min_count <= old.min_count.max(1)
+            && old.orders.min() >= new.orders.min()
+            && old.orders.max() <= new.orders.max();
+        let (before, now) = (earlier.input.get("bytes").max(1), tasks.ids().map(|task| tasks.bytes(task)).sum::<u64>());
+        // Less input gives a result that is smaller in proportion, and other text may save a further 15%.
+        keeps_as_much.then(|| earlier.bytes() / 1000 * (now.min(before) * 850 / before))
+    }
+
     fn ways_to_shrink(&self) -> &'static str {
         self.options.ways_to_shrink()
     }

@@ -41,6 +41,7 @@ impl Job for Tokenize {
     }
 
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
+        self.corpus.check_flags(&files)?;
         Ok(Plan { tasks: Tasks::new(files, parts, |_| false), partitions: None })
     }
 

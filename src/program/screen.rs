@@ -137,6 +137,7 @@ impl Screen {
             ("skipped_files", "files", "skipped"),
             ("skipped_records", "records", "skipped"),
             ("skipped_header_rows", "repeated header rows", "skipped"),
+            ("skipped_empty_rows", "empty rows", "skipped"),
         ] {
             if totals.get(name) > 0 {
                 log::warn!("{verb} {} in all", counted(totals.get(name), what));

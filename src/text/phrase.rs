@@ -25,6 +25,7 @@ pub enum Phrase<'a> {
 /// Splits one phrase after another.
 pub struct PhraseSplitter {
     options: TextOptions,
+    layout: Layout,
     /// It adds no markers and knows no vocabulary, because a phrase may hold `<s>` and `<unk>` itself.
     tokenizer: Tokenizer,
     /// What each byte of a word becomes in a phrase that needs no tokenizer, or 0 if it needs one.
@@ -34,13 +35,14 @@ pub struct PhraseSplitter {
 }
 
 impl PhraseSplitter {
-    /// A splitter for the result that was counted with `options`.
-    pub fn new(options: &TextOptions) -> Self {
+    /// A splitter for the result that was counted with `options`, from text with this layout.
+    pub fn new(options: &TextOptions, layout: Layout) -> Self {
         // Markers inside a document stand where its sentences end, so those must be seen.
         let within = if options.spans_sentences() && options.markers { Within::Sentence } else { options.within };
         let bare = TextOptions { markers: false, vocab: None, within, ..options.clone() };
         Self {
             options: options.clone(),
+            layout,
             tokenizer: Tokenizer::new(&bare, 1, Capacity::new(MEMORY, 0)),
             plain_bytes: plain_bytes(options),
             ngram: Vec::new(),
@@ -74,9 +76,10 @@ impl PhraseSplitter {
 
     /// Puts the words of `phrase` in `ngram`. Returns the reason if the result cannot have them.
     fn tokenize(&mut self, phrase: &str) -> Result<Option<Phrase<'static>>> {
-        let Self { options, tokenizer, ngram, .. } = self;
-        let layout = options.fixed_layout().unwrap_or(Layout::Lines);
-        let with_stand_in = options.vocab.as_ref().and_then(|listed| spell_unknown(phrase, listed, options));
+        let Self { options, layout, tokenizer, ngram, .. } = self;
+        let is_given = options.pretokenized || *layout == Layout::Tokenized;
+        let with_stand_in =
+            options.vocab.as_ref().filter(|_| !is_given).and_then(|listed| spell_unknown(phrase, listed));
         let (mut rest, mut spans, mut uncounted) = (with_stand_in.as_deref().unwrap_or(phrase), 0, None);
         ngram.clear();
         while !rest.is_empty() {
@@ -97,7 +100,7 @@ impl PhraseSplitter {
                 }
                 Ok(())
             };
-            let fed = tokenizer.feed(&rest[..at], layout, true, &mut take);
+            let fed = tokenizer.feed(&rest[..at], *layout, true, &mut take);
             tokenizer.end_document();
             tokenizer.drain(take)?;
             fed.map_err(|fault| fault.error)?;
@@ -161,8 +164,8 @@ fn find_marker(text: &str) -> Option<(usize, &'static str)> {
 
 /// `phrase` with each `<unk>` replaced by a letter that is not listed. The tokenizer takes that for
 /// one token, and it becomes `<unk>` again.
-fn spell_unknown(phrase: &str, listed: &WordList, options: &TextOptions) -> Option<String> {
-    if options.pretokenized || !phrase.contains(UNKNOWN_WORD) {
+fn spell_unknown(phrase: &str, listed: &WordList) -> Option<String> {
+    if !phrase.contains(UNKNOWN_WORD) {
         return None;
     }
     // These are the syllables of the Yi and Vai scripts, which have no case.

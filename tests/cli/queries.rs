@@ -292,12 +292,14 @@ fn info_shows_the_table_by_order_and_the_manifest() {
 }
 
 #[test]
-fn results_stored_in_format_1_open_whole() {
+fn results_stored_in_each_format_version_open_whole() {
     let sandbox = Sandbox::new();
-    for scope in ["corpus", "documents"] {
-        let expected = std::fs::read_to_string(format!("{}/tests/stored/1/{scope}.tsv", crate::sandbox::ROOT)).unwrap();
+    for (version, scope) in
+        (1..=tallygram::output::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
+    {
+        let expected = sandbox.shell(&format!("cat $ROOT/tests/stored/{version}/{scope}.tsv")).ok();
         for format in FORMATS {
-            let stored = format!("$ROOT/tests/stored/1/{scope}-{format}");
+            let stored = format!("$ROOT/tests/stored/{version}/{scope}-{format}");
             sandbox.run(&format!("info {stored} --verify")).ok();
             assert_same(&sandbox.run(&format!("merge {stored}")).ok(), &expected, &stored);
             let document = if scope == "corpus" { "" } else { "--doc two" };
@@ -307,4 +309,33 @@ fn results_stored_in_format_1_open_whole() {
             );
         }
     }
+}
+
+#[test]
+fn given_words_are_looked_up_as_they_were_given() {
+    let sandbox = Sandbox::new();
+    sandbox.write("given.vert", "<s>\nMr.\tNP\nFox\tNP\n's\tPOS\nwell-known\tJJ\n</s>\n");
+    sandbox.write("running.txt", "Mr. Fox is well-known");
+    sandbox.run("count given.vert -o given && tallygram count running.txt -o running").ok();
+    assert_eq!(
+        sandbox.run("lookup given 'Mr. Fox' \"'s well-known\" Mr").ok(),
+        "Mr. Fox\t1\n's well-known\t1\nMr\t0\n"
+    );
+    sandbox.run("merge given running -o sum && tallygram count given.vert running.txt -o both").ok();
+    for mixed in ["sum", "both"] {
+        let ran = sandbox.run(&format!("lookup {mixed} Fox 'Mr. Fox'"));
+        assert_eq!(ran.out, "Fox\t2\nMr. Fox\t?\n");
+        ran.fails(1, &["partly from CoNLL-U or vertical files"]);
+    }
+}
+
+#[test]
+fn stored_results_keep_their_options_for_words() {
+    let sandbox = Sandbox::new();
+    // The first release kept the underscores, and today's default drops them.
+    assert_eq!(sandbox.run("lookup $ROOT/tests/stored/1/corpus-tsv _sea_").ok(), "_sea_\t0\n");
+    assert_eq!(sandbox.run("lookup $ROOT/tests/stored/2/corpus-tsv _sea_").ok(), "_sea_\t15\n");
+    let info = sandbox.run("info $ROOT/tests/stored/2/options --verify").ok();
+    assert!(info.contains("--tokens punctuation --within clause --language fr --lowercase --no-unwrap --vocab"), "{info}");
+    assert_eq!(sandbox.run("lookup $ROOT/tests/stored/2/options 'SEE the <unk>.'").ok(), "SEE the <unk>.\t15\n");
 }

@@ -45,10 +45,10 @@ fn a_result_is_kept_on_a_disk_with_no_room_for_two() {
         let command = format!("cp -r out small && {count}; status=$?; rm -rf left; cp -r small/out left; exit $status");
         with_small_disk(&sandbox, &(size * 3 / 2).to_string(), &command)
     };
-    for arguments in ["in.txt", "same.txt --lowercase"] {
-        let ran = overwrite(arguments);
-        assert!(!ran.err.contains("wrote part-"), "{}", ran.err);
-        ran.fails(1, &["the result will take about", "beside the old result"]);
+    // A job that did any work would stop at the bad file.
+    sandbox.write("bad.txt", b"\xFF");
+    for arguments in ["in.txt", "bad.txt same.txt --lowercase"] {
+        overwrite(arguments).fails(1, &["the result will take about", "beside the old result"]);
         assert!(sandbox.files("left") == sandbox.files("out"));
     }
     // The size of a stream is not known before the work.

@@ -136,6 +136,7 @@ impl Report {
             (_, Unanswerable::CrossesBoundary) => "of several sentences or clauses",
             (_, Unanswerable::Wildcard) => "with a *",
             (_, Unanswerable::UncountedMarker) => "with a marker",
+            (_, Unanswerable::Ambiguous) => "that can be split in two ways",
             (_, Unanswerable::UnlistedWord) => "with a word outside the vocabulary",
             _ => "for another reason",
         };

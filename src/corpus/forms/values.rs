@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display};
 use arrow_array::temporal_conversions as times;
 use arrow_schema::TimeUnit;
 
-use crate::base::Error;
+use crate::base::{Error, ErrorKind};
 use crate::corpus::origin::Origin;
 use crate::corpus::problem::Problem;
 
@@ -57,5 +57,8 @@ pub fn damaged(origin: &Origin, cause: impl Display) -> Problem {
 
 /// Runs a library that answers some damage with a panic.
 pub fn guarded<T>(origin: &Origin, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
-    Error::catching(|| Ok(work())).unwrap_or_else(|_| Err(damaged(origin, "its contents contradict each other")))
+    Error::catching(|| Ok(work())).unwrap_or_else(|error| match error.kind() {
+        ErrorKind::Bug => Err(damaged(origin, "its contents contradict each other")),
+        _ => Err(error.into()),
+    })
 }

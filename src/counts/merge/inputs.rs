@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::MergeOptions;
 use crate::base::{Error, Result, Totals, in_parallel};
+use crate::corpus::TOKENIZED_DOCUMENTS;
 use crate::counts::read::{Expected, ForeignFile, Rows, Span, SpanRows};
 use crate::counts::{CountOptions, Counts, Orders, Scope};
 use crate::input::{InputFile, Tasks};
@@ -123,8 +124,13 @@ impl Merged {
             results.iter().for_each(|counts| totals.absorb(&counts.manifest().input));
         }
         // A counts file does not say what it was counted from, and totals of only some inputs would be false.
-        if has_files || results.iter().any(|counts| counts.manifest().input.counts.is_empty()) {
+        if has_files || results.iter().any(|counts| !counts.manifest().input.counts.contains_key("words")) {
             totals.counts.clear();
+        }
+        // `lookup` must know whether any words were given, also where the other totals are lost.
+        let tokenized = results.iter().map(|counts| counts.manifest().input.get(TOKENIZED_DOCUMENTS)).sum();
+        if tokenized > 0 {
+            totals.counts.insert(TOKENIZED_DOCUMENTS.to_owned(), tokenized);
         }
         let document = asked.document.as_deref().map(crate::corpus::escape_name);
         Ok(Self { options, totals, sources, paths: files, expected, document, task_files, versions })

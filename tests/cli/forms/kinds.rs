@@ -85,6 +85,7 @@ fn a_flag_for_records_must_apply_to_some_input() {
     sandbox.write("a.txt", "a\n");
     sandbox.write("b.jsonl", "{\"body\": \"b\"}\n");
     sandbox.run("count a.txt --text-field body").fails(2, &["--text-field applies to no input file"]);
+    sandbox.run("tokenize a.txt --text-field body").fails(2, &["--text-field applies to no input file"]);
     sandbox.run("count b.jsonl --text-field body --doc-per-line").fails(2, &["--doc-per-line applies to no"]);
     sandbox.run("count --text-field body --no-quoting < b.jsonl").fails(2, &["--no-quoting applies to no"]);
     assert_eq!(sandbox.run("count a.txt b.jsonl --text-field body --doc-per-line").ok(), "a\t1\nb\t1\n");

@@ -84,3 +84,10 @@ fn each_document_is_unwrapped_or_not_by_its_own_lines() {
     assert_tokenized("--unwrap", &[(list, "oil wicks matches")]);
     assert_tokenized("--no-unwrap", &[(prose, &joined.replace("old ", "old / ").replace("had ", "had / "))]);
 }
+
+#[test]
+fn a_soft_hyphen_joins_two_lines_wherever_a_chunk_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", format!("{}\n", "x ".repeat(9) + "har\u{AD}\nbour").repeat(120_000));
+    assert_eq!(sandbox.run("count in.txt -n 1 --no-unwrap").ok(), "harbour\t120000\nx\t1080000\n");
+}

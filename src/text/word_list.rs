@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashTable;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 
 use super::TextOptions;
 use super::case::Case;
@@ -56,15 +57,17 @@ impl WordList {
         }
     }
 
-    /// Reads words that stand between white space. If the lines are words with their counts, the
-    /// counts are ignored.
+    /// Reads a JSON vocabulary, or words that stand between white space. If the lines are words with
+    /// their counts, the counts are ignored.
     pub fn read(path: &Path, options: &TextOptions) -> Result<Self> {
         let text = read_list(path)?;
         let lines = || text.split(['\n', '\r']).filter(|line| !line.bytes().all(is_separator));
         // The first line may be a header.
         let all_lines =
             |test: fn(&str) -> bool| lines().skip(1).all(test) && (lines().nth(2).is_some() || lines().all(test));
-        let list = if all_lines(counts_follow) {
+        let list = if let Some(json) = parse_json(&text) {
+            json.and_then(|json| Self::new(json_words(&json)?, options))
+        } else if all_lines(counts_follow) {
             Self::new(lines().filter(|line| counts_follow(line)).flat_map(|line| split_pieces(line).next()), options)
         } else if all_lines(count_leads) {
             Self::new(lines().filter(|line| count_leads(line)).flat_map(|line| split_pieces(line).nth(1)), options)
@@ -95,6 +98,45 @@ impl WordList {
         });
         index.find(hash(word), |start| word_at(start) == word).is_some()
     }
+}
+
+/// `None` if `text` is not meant as JSON. A plain list may start with a bracket too, as in `[PAD]`.
+fn parse_json(text: &str) -> Option<Result<Value>> {
+    let inside = text.trim_start().strip_prefix(['{', '['])?;
+    let inside = inside.trim_start_matches(|c: char| c == '{' || c == '[' || c.is_whitespace());
+    let starts_with_string = inside.strip_prefix('"').is_some_and(|rest| !rest.starts_with(char::is_whitespace));
+    match serde_json::from_str(text) {
+        Ok(json) => Some(Ok(json)),
+        Err(cause) => starts_with_string.then(|| {
+            Err(Error::data(format!("this is not valid JSON: {cause}. Correct it, or list one word on each line")))
+        }),
+    }
+}
+
+/// The words of `{"the": 0}`, `["the"]` or `[["the", 0]]`.
+fn json_words(json: &Value) -> Result<Vec<&str>> {
+    fn word_of(item: &Value) -> Option<&str> {
+        match item.as_array().map(Vec::as_slice) {
+            Some([word, Value::Number(_)]) => word.as_str(),
+            _ => item.as_str(),
+        }
+    }
+    let words = match json {
+        Value::Object(ids) => ids.iter().map(|(word, id)| id.is_number().then_some(word.as_str())).collect(),
+        Value::Array(items) => items.iter().map(word_of).collect(),
+        _ => None,
+    };
+    words.ok_or_else(|| {
+        let remedy = match json.pointer("/model/vocab") {
+            Some(_) => {
+                "Take the vocabulary out of this tokenizer with `jq .model.vocab FILE > words.json`, and give that file"
+            }
+            None => "Save the words in one of these shapes, or list one word on each line",
+        };
+        Error::data(format!(
+            r#"this JSON is not a vocabulary such as {{"the": 0, "ferry": 1}} or ["the", "ferry"]. {remedy}"#
+        ))
+    })
 }
 
 /// A line such as `ferry 12`, as `count -n 1` prints it. One with many numbers is a list of numbers.

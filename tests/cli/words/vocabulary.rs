@@ -59,3 +59,27 @@ fn results_with_other_tokens_boundaries_or_languages_are_not_added() {
         sandbox.run("merge default other").fails(1, &[flags.split(' ').next().unwrap()]);
     }
 }
+
+#[test]
+fn a_json_vocabulary_is_read_and_other_json_is_refused() {
+    let sandbox = Sandbox::new();
+    for list in [
+        r#"{"the":0,"caf\u00e9":1}"#,
+        "\u{FEFF}[\r\n  \"the\",\r\n  \"café\"\r\n]\r\n",
+        r#"[["the", -1.5], ["café", -2]]"#,
+        "[PAD]\nthe\ncafé\n",
+        "{\n\"\nthe\ncafé\n",
+    ] {
+        sandbox.write("words", list);
+        assert_eq!(sandbox.pipe("the old café 0", "tokenize --vocab words").ok(), "the <unk> café <unk>\n", "{list}");
+    }
+    for (list, cause) in [
+        (r#"{"version": "1.0", "model": {"vocab": {"the": 0}}}"#, "jq .model.vocab"),
+        (r#"{"0": "the"}"#, "one word on each line"),
+        ("{\"the\": 0,\n\"ferry\"", "line 2"),
+        ("{}", "no words"),
+    ] {
+        sandbox.write("words", list);
+        sandbox.run("tokenize --vocab words").fails(1, &["words", cause]);
+    }
+}

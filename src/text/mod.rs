@@ -27,6 +27,7 @@ mod segmenter;
 mod sentences;
 mod splitter;
 mod tokenizer;
+mod unspaced;
 mod vocabulary;
 mod word_list;
 mod wrapping;

@@ -6,6 +6,7 @@ use super::batch::{OpenBatch, SPACE, Step};
 use super::pieces::{STEP, blank_line_follows, is_line_end, is_separator, separators};
 use super::sentences::LOOKAHEAD;
 use super::splitter::{Ending, MARGIN, Splitter, WINDOW, confirms_plain_end, too_long_word};
+use super::unspaced;
 use super::vocabulary::Glance;
 use super::{Batch, Capacity, END, Layout, TextOptions, Tokens, Within, WordId};
 use crate::base::{Error, Pages, Result, Totals, narrow};
@@ -120,6 +121,10 @@ impl Tokenizer {
             joined.push_str(text);
             &joined
         };
+        let joins_lines = layout == Layout::Wrapped && self.options.tokens != Tokens::Unicode;
+        let breaks = if joins_lines { unspaced::breaks_to_drop(text) } else { Vec::new() };
+        let text = if breaks.is_empty() { text } else { &unspaced::without(text, &breaks) };
+        let offset_in_fed_text = |at| unspaced::original_offset(at, &breaks).saturating_sub(before);
         let (mut at, mut glance) = (0, std::mem::take(&mut self.glance));
         loop {
             let scanned = match layout == Layout::Tokenized && self.options.keeps_given_words() {
@@ -127,7 +132,7 @@ impl Tokenizer {
                 false => self.scan::<false>(text, &mut at, complete, &mut glance),
             };
             let done = scanned.and_then(|done| self.batch.check_length().map(|()| done));
-            if done.map_err(|error| Fault { offset: Some(at.saturating_sub(before)), error })? {
+            if done.map_err(|error| Fault { offset: Some(offset_in_fed_text(at)), error })? {
                 break;
             }
             self.drain(&mut full)?;

@@ -10,11 +10,12 @@
 //! ```
 //!
 //! Lists, verse and tweets have lines of any length. Logs, code and tables may have even lines, but
-//! those do not go on in lower case, or are not made of words. Lines are weighed by their bytes, so
-//! that a title page and a table of contents count for little.
+//! those start alike, do not go on in lower case, or are not made of words. Lines are weighed by their
+//! bytes, so that a title page and a table of contents count for little.
 
 use super::joins::ends_in_soft_hyphen;
-use super::marks::{ends_in_terminator, is_combining, is_unicode_terminator};
+use super::marks::{ends_in_terminator, is_combining, is_enclosing, is_unicode_terminator};
+use super::unspaced::is_unspaced;
 
 /// The widths, in characters, at which text is wrapped.
 const WIDTHS: std::ops::RangeInclusive<usize> = 28..=160;
@@ -64,13 +65,16 @@ struct Break<'a> {
 }
 
 impl Break<'_> {
+    fn width_with_next_word(&self) -> usize {
+        self.width + 1 + columns(first_word(self.next))
+    }
+
     /// Whether a program that wraps at `width` would have broken the line here.
     fn is_full(&self, width: usize) -> bool {
-        let with_next_word = self.width + 1 + columns(first_word(self.next));
         // People wrap by eye, and print has letters of different widths. But narrow lines that are
         // only roughly even are verse.
         let least = if width < 56 { width * 19 / 20 } else { width * 17 / 20 };
-        with_next_word >= least && self.width <= width * 5 / 4
+        self.width_with_next_word() >= least && self.width <= width * 5 / 4
     }
 
     /// Whether a sentence seems to go on past the break.
@@ -80,12 +84,50 @@ impl Break<'_> {
         let is_open = line.ends_with(|c: char| is_letter(c) || c.is_numeric()) || ends_in_soft_hyphen(line.as_bytes());
         let goes_on = self.next.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase());
         // The lines of a log often start alike.
-        let starts_anew = first_word(self.line.trim_start()) == first_word(self.next);
+        let starts_anew = first_word(self.line.trim_start()) == first_word(self.next)
+            || (has_label(self.line) && has_label(self.next));
         let letters: usize = line.chars().filter(|&c| is_letter(c) || c == ' ').count();
         let is_prose = letters * 5 >= line.chars().count() * 4 && !line.contains(['=', '{', '}', '|', '\\']);
         let has_words = line.split_whitespace().nth(2).is_some() || !line.is_ascii();
         is_open && goes_on && !starts_anew && is_prose && has_words && !line.trim_start().contains('\t')
     }
+}
+
+/// Whether a line starts as `sshd[7]: ` or `disk error: ` does.
+fn has_label(line: &str) -> bool {
+    line.split_ascii_whitespace().take(3).any(|word| word.ends_with(':'))
+}
+
+/// Whether most lines start with the same word as another line shortly before them in their paragraph.
+fn start_alike(breaks: &[Break<'_>]) -> bool {
+    const NEARBY_LINES: usize = 8;
+    let paragraphs =
+        breaks.chunk_by(|a, b| a.next.as_bytes().as_ptr_range().end == b.line.as_bytes().as_ptr_range().end);
+    let repeats = |paragraph: &[Break<'_>], at: usize| {
+        let next = paragraph[at].next;
+        let mut earlier = paragraph[..=at].iter().rev().take(NEARBY_LINES).map(|other| other.line.trim_start());
+        // Lines that start with a capital, as in a table of contents, are not taken for wrapped anyway.
+        !next.starts_with(char::is_uppercase)
+            && earlier.any(|line| line != next && first_word(line) == first_word(next))
+    };
+    let count: usize = paragraphs.map(|lines| (0..lines.len()).filter(|&at| repeats(lines, at)).count()).sum();
+    count > 1 && count * 2 > breaks.len()
+}
+
+/// How many terminators may end a sentence. The dots in `mail.example.org` and `data.db` do not.
+fn count_sentence_ends(sample: &str) -> usize {
+    let may_follow = |c: char| c.is_whitespace() || is_enclosing(c) || c == '_' || c == '*' || is_unspaced(c);
+    let ends = |&(at, mark): &(usize, &str)| !mark.is_ascii() || sample[at + 1..].chars().next().is_none_or(may_follow);
+    sample.match_indices(is_unicode_terminator).filter(ends).count()
+}
+
+/// Whether a few lines, some of which look wrapped, are rather the items of a list.
+fn is_short_list(sample: &str, breaks: &[Break<'_>], width: usize) -> bool {
+    // Without a capital at the start, only lines that are exactly full are evidence of prose.
+    let must_be_exact = sample.trim_start().starts_with(char::is_lowercase);
+    let is_full =
+        |line: &Break<'_>| if must_be_exact { line.width_with_next_word() > width } else { line.is_full(width) };
+    breaks.iter().any(|line| line.next.starts_with(char::is_lowercase) && !is_full(line))
 }
 
 fn is_code(line: &str) -> bool {
@@ -119,7 +161,7 @@ fn is_wrapped_prose(sample: &str) -> bool {
     let all = weight(&mut breaks.iter().chain(last_lines.iter().filter(|line| line.width > width * 5 / 4)));
     let is_even = weight(&mut unfinished().filter(|line| line.is_full(width))) * 10 >= weight(&mut unfinished()) * 7;
     // Lines that are whole sentences with no punctuation, as in a transcript, may be even by chance.
-    let is_punctuated = sample.matches(is_unicode_terminator).count() * 16 > wrapped.len();
+    let is_punctuated = count_sentence_ends(sample) * 16 > wrapped.len();
     let is_enough = match wrapped.len() {
         0 => false,
         // A few short lines prove little. They must be wide, and look like a whole paragraph.
@@ -129,7 +171,9 @@ fn is_wrapped_prose(sample: &str) -> bool {
     };
     // A short program may be mostly its licence, which is wrapped prose.
     let is_program = breaks.iter().chain(&last_lines).filter(|line| is_code(line.line)).count() * 6 > wrapped.len();
-    is_enough && is_even && is_punctuated && !is_program && weight(&mut wrapped.into_iter()) * 10 >= all * 3
+    let is_list = wrapped.len() <= 4 && is_short_list(sample, &breaks, width);
+    let is_mostly_wrapped = weight(&mut wrapped.into_iter()) * 10 >= all * 3;
+    is_enough && is_even && is_punctuated && is_mostly_wrapped && !is_program && !is_list && !start_alike(&breaks)
 }
 
 /// The width that only a tenth of the text exceeds.

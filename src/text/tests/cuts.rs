@@ -5,7 +5,7 @@ use super::*;
 /// Bits of text that set off each rule, for any kind of token.
 const ATOMS: &str = " | | | | | |\n|\n|\r\n|\n\n|dog|dogs|Mr. |U.S. |The |. |.|12|é|!|?|\"|'|’|, |;|(|)|-|—|_|l'|İ|ﬁ|&amp;|&#10;|&|\
     \u{AD}|\u{AD}\n|&shy;\n|\u{200E}|\u{200B}|\u{200D}|\u{A0}|\u{301}|[4]|.[4, 5]| [6]|[|]| »|…|#|@|C++|www.|http://|a.org/|a@b.de|\
-    😀|ℹ️|1️⃣|\u{20E3}|音乐|。|།";
+    😀|ℹ️|1️⃣|\u{20E3}|音乐|喜\n|欢|\n欢|。|།";
 
 fn random_options(rng: &mut fastrand::Rng) -> TextOptions {
     let options = TextOptions {
@@ -27,8 +27,14 @@ fn random_layout(rng: &mut fastrand::Rng) -> Layout {
 
 #[test]
 fn cuts_in_the_text_and_between_batches_change_nothing() {
-    let long =
-        ["音乐，我们。".repeat(400), "x".repeat(5000), "a,".repeat(3000), "-".repeat(5000), "a\u{AD}\n".repeat(200)];
+    let long = [
+        "音乐，我们。".repeat(400),
+        "x".repeat(5000),
+        "a,".repeat(3000),
+        "-".repeat(5000),
+        "a\u{AD}\n".repeat(200),
+        "欢音乐我们喜 \r\n ".repeat(300),
+    ];
     let mut atoms = Vec::from_iter(ATOMS.split('|')).repeat(40);
     atoms.extend(long.iter().map(String::as_str));
     for seed in 0..300 {

@@ -86,3 +86,65 @@ fn other_kinds_of_lines_are_not_joined() {
         assert!(!is_wrapped(&text), "{kind}");
     }
 }
+
+#[test]
+fn logs_with_even_lines_are_not_joined() {
+    let closed = "connection from mail.example.org closed by the remote peer";
+    let word = |number: usize| ["sshd", "cron", "smtp", "imap", "ntpd", "dhcp", "cups", "ldap", "nfsd"][number % 9];
+    for text in [
+        lines(|number| format!("{}: {closed}", ["sshd", "postfix"][number % 2])),
+        lines(|number| format!("{} {closed}", word(number))),
+        lines(|number| format!("{}: could not open the file. It is locked by another process", word(number))),
+        lines(|number| {
+            format!("{} lost connection {number}. It was closed by the remote peer", ["sshd", "cron"][number % 2])
+        }),
+    ] {
+        for count in [6, 40, 200] {
+            let start: String = text.split_inclusive('\n').take(count).collect();
+            assert!(!is_wrapped(&start), "{start}");
+        }
+    }
+}
+
+#[test]
+fn a_short_list_in_lower_case_is_not_joined_but_a_short_paragraph_is() {
+    let list = "light and small, with a battery that lasts for a whole week\n\
+        sharp pictures even in a dark room, and a quick start\n\
+        a fair price.\n\
+        easy to set up, and the printed manual is clear enough\n\
+        good lens.\n";
+    assert!(!is_wrapped(list));
+    assert!(is_wrapped(&wrap(&ENGLISH.to_lowercase(), 70)));
+}
+
+#[test]
+fn wrapping_changes_no_word_of_a_script_without_spaces() {
+    for sentence in ["我们喜欢音乐，他们喜欢电影。", "東京でコーヒーを飲みます。", "ภาษาไทย", "我们喜欢音乐"]
+    {
+        let paragraph = sentence.repeat(300);
+        let characters = Vec::from_iter(paragraph.chars());
+        for (width, line_end) in [(1, "\n"), (17, " \r\n  "), (37, "\r")] {
+            let wrapped = Vec::from_iter(characters.chunks(width).map(String::from_iter)).join(line_end);
+            for tokens in [Tokens::Words, Tokens::Punctuation, Tokens::Chars] {
+                let options = TextOptions { tokens, unwrap: Some(true), ..TextOptions::default() };
+                assert!(split_with(&options, &wrapped) == split_with(&options, &paragraph), "{sentence} {width}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_line_ends_still_separate_words() {
+    let unwrap = TextOptions { unwrap: Some(true), ..TextOptions::default() };
+    assert_eq!(split_with(&unwrap, "喜\n欢\n\n喜\r\n\r\n欢\nab\n한국\n사람"), "喜欢 | 喜 | 欢 ab 한국 사람 |");
+    assert_eq!(split_with(&TextOptions { tokens: Tokens::Unicode, ..unwrap }, "喜\n欢"), "喜 欢 |");
+    assert_eq!(split("喜\n欢"), "喜 | 欢 |");
+}
+
+#[test]
+fn an_offset_after_dropped_line_ends_is_that_of_the_original_text() {
+    let text = "喜\n欢喜\r\n欢 x";
+    let breaks = unspaced::breaks_to_drop(text);
+    let offset = unspaced::without(text, &breaks).find('x').unwrap();
+    assert_eq!(unspaced::original_offset(offset, &breaks), text.find('x').unwrap());
+}

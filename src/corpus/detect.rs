@@ -1,11 +1,15 @@
 //! Detects what a file is, from its name and its first bytes.
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
 
 use super::forms::{arrow_batches, conllu, json, subtitles, vertical, wet, wiki};
 use super::problem::Problem;
 use super::{InputFormat, ReadOptions, refuse};
 use crate::input::InputFile;
+
+/// The head of a file has this size, unless it is all of the file.
+const HEAD_BYTES: usize = 4096;
 
 /// What was learned about a file.
 pub struct Form {
@@ -14,6 +18,8 @@ pub struct Form {
     pub encoding: Option<&'static Encoding>,
     /// The length of the byte order mark.
     pub mark: usize,
+    /// Neither an option, the extension nor an XML declaration names the form.
+    pub is_guessed: bool,
 }
 
 impl InputFormat {
@@ -41,7 +47,7 @@ impl InputFormat {
 }
 
 impl Form {
-    pub fn of(file: &InputFile, head: &[u8], options: &ReadOptions) -> Result<Self, Problem> {
+    pub fn of(file: &InputFile, head: &[u8], options: &ReadOptions, is_pretokenized: bool) -> Result<Self, Problem> {
         refuse::lfs_pointer(head)?;
         let named = InputFormat::named(file, options);
         let by_magic = match head {
@@ -53,7 +59,7 @@ impl Form {
         };
         // These forms count bytes, and their text is always UTF-8.
         if let Some(format) = by_magic.or(named).filter(|&format| format.is_columnar() || format == InputFormat::Wet) {
-            return Ok(Self { format, encoding: None, mark: 0 });
+            return Ok(Self { format, encoding: None, mark: 0, is_guessed: false });
         }
         if head.starts_with(b"\xFF\xFE\0\0") || head.starts_with(b"\0\0\xFE\xFF") {
             return Err(Problem::new("this is UTF-32", "Convert it with: iconv -f UTF-32 -t UTF-8"));
@@ -70,7 +76,10 @@ impl Form {
             Some(InputFormat::Srt) if subtitles::is_vtt(start) => InputFormat::Vtt,
             Some(InputFormat::Xml) => format_of_xml(start)?,
             Some(format) => format,
-            None => format_of_text(start, !extension.is_empty())?,
+            None => {
+                let is_plain = is_pretokenized || ["txt", "text", "md", "markdown"].contains(&&*extension);
+                format_of_text(start, is_plain, head.len() >= HEAD_BYTES)?
+            }
         };
         let expects_records = options.text_field.is_some() || options.id_field.is_some() || options.delimiter.is_some();
         if expects_records && named.is_none() && format == InputFormat::Text && extension != "txt" && !start.is_empty()
@@ -80,17 +89,18 @@ impl Form {
                 "Name it with --input-format, such as csv or jsonl. If it is plain text, rename it to .txt",
             ));
         }
-        Ok(Self { format, encoding, mark })
+        Ok(Self { format, encoding, mark, is_guessed: named.is_none() && !start.starts_with("<?xml ") })
     }
 }
 
-/// The form of a file whose name says nothing, or has an extension such as `.txt` or `.md`.
-fn format_of_text(start: &str, has_extension: bool) -> Result<InputFormat, Problem> {
+/// The form of a file whose name does not give one. `is_plain` says that its name or the options
+/// suggest plain text, and `is_cut` that the file goes on after `start`.
+fn format_of_text(start: &str, is_plain: bool, is_cut: bool) -> Result<InputFormat, Problem> {
     Ok(match start {
         _ if vertical::is_likely(start) => InputFormat::Vertical,
         _ if wiki::opens_document(start.as_bytes()) => InputFormat::Wiki,
         _ if start.starts_with('<') => match root_element(start) {
-            Some(root) if is_markup(start, root, has_extension) => format_of_xml(start)?,
+            Some(root) if is_markup(start, root, is_plain, is_cut) => format_of_xml(start)?,
             _ if start.starts_with("<?xml ") => InputFormat::Xml,
             _ => InputFormat::Text,
         },
@@ -154,15 +164,57 @@ fn starts_like_html(start: &str) -> bool {
 
 /// Whether a text that starts with the tag at `root` is HTML or XML. It may also be a sentence
 /// between `<s>` and `</s>`, a chat log that starts with `<alice>`, or Markdown that starts with `<p>`.
-fn is_markup(start: &str, root: &str, has_extension: bool) -> bool {
+fn is_markup(start: &str, root: &str, is_plain: bool, is_cut: bool) -> bool {
     let name = name_of_tag(root);
-    let Some((tag, rest)) = root.split_once('>') else { return start.starts_with("<?xml ") };
-    let is_declared = start.starts_with("<?xml ") || name.eq_ignore_ascii_case("!doctype") || tag.contains("xmlns");
     let is_known = name.eq_ignore_ascii_case("html") || ["TEI", "TEI.2", "teiCorpus", "mediawiki"].contains(&name);
-    let is_closed = |name: &str| name.starts_with(char::is_alphabetic) && rest.contains(&format!("</{name}>"));
-    let has_child = rest.trim_start().starts_with('<') && rest.contains("</") && name.starts_with(char::is_alphabetic);
+    if is_known || start.starts_with("<?xml ") || starts_like_html(start) {
+        return true;
+    }
+    let has_namespace = root.split_once('>').is_some_and(|(tag, _)| tag.contains("xmlns"));
+    let is_declared = has_namespace || name.eq_ignore_ascii_case("!doctype");
     let is_token = ["s", "unk", "bos", "sos"].iter().any(|token| name.eq_ignore_ascii_case(token));
-    is_declared || is_known || (!has_extension && !is_token && (has_child || is_closed(name)))
+    (is_declared || !(is_plain || is_token)) && is_one_element(start, is_cut)
+}
+
+/// Whether `start` is well-formed, with one root element and no text outside it.
+///
+/// If it is cut, the root may still be open. But so is `<alice>` in a chat log. The root must then
+/// have no text of its own, and the elements with text must not just pile up without end tags.
+fn is_one_element(start: &str, is_cut: bool) -> bool {
+    let mut reader = quick_xml::Reader::from_str(start);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    // Whether each open element has text of its own.
+    let (mut open, mut closed) = (Vec::new(), 0);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) => {
+                let is_name =
+                    tag.local_name().into_inner().starts_with(|first: char| first.is_alphabetic() || first == '_');
+                if !is_name || (open.is_empty() && closed > 0) {
+                    return false;
+                }
+                open.push(false);
+            }
+            Ok(Event::End(_)) => closed += usize::from(open.pop().is_some()),
+            Ok(Event::Text(text)) if text.trim_ascii().is_empty() => {}
+            Ok(Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)) => match open.last_mut() {
+                Some(has_text) => *has_text = true,
+                None => return false,
+            },
+            Ok(Event::Eof) => break,
+            Ok(_) => {}
+            // The cut may be inside a tag.
+            Err(quick_xml::Error::Syntax(_)) if is_cut => break,
+            Err(_) => return false,
+        }
+    }
+    match open.split_first() {
+        None => closed > 0,
+        Some((root_has_text, inner)) => {
+            is_cut && !root_has_text && inner.iter().filter(|&&has_text| has_text).count() <= closed + 1
+        }
+    }
 }
 
 /// The encoding that HTML or XML declares in `start`.

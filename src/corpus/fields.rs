@@ -54,8 +54,10 @@ impl Role {
             true => format!("the field {name:?} does not hold {wanted}"),
             false => format!("there is no field {name:?}"),
         };
+        // The chosen path may hold text in some items of a list, but it has just failed.
+        let is_other = |path: &str| !path.is_empty() && !matches!(path.strip_prefix(name), Some("" | "[]"));
         let usable: Vec<_> =
-            columns.iter().filter(|column| self.takes(column.holds) && !column.path.is_empty()).collect();
+            columns.iter().filter(|column| self.takes(column.holds) && is_other(&column.path)).collect();
         let mut paths: Vec<_> = usable.iter().take(40).map(|column| quoted(&column.path)).collect();
         if usable.len() > paths.len() {
             paths.push(format!("and {} more", usable.len() - paths.len()));

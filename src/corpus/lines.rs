@@ -24,6 +24,8 @@ pub enum Unit {
     WikiDocument,
     ConlluDocument,
     VerticalSentence,
+    /// A sentence of a vertical file that also ends with a word whose tag is `SENT`.
+    TreeTaggerSentence,
     /// It starts with the tag of this name.
     VerticalDocument(&'static str),
     File,
@@ -36,10 +38,19 @@ impl Unit {
             Self::Line | Self::TextLine => true,
             Self::Paragraph => rest.starts_with(b"\n") || rest.starts_with(b"\r"),
             Self::ConlluDocument => conllu::opens_document(rest),
-            Self::VerticalSentence => Self::Paragraph.starts_with(rest) || vertical::ends_sentence(rest),
+            Self::VerticalSentence | Self::TreeTaggerSentence => {
+                Self::Paragraph.starts_with(rest) || vertical::ends_sentence(rest)
+            }
             Self::VerticalDocument(tag) => vertical::opens(rest, tag),
             Self::WikiDocument | Self::File => false,
         }
+    }
+
+    /// Whether `before` ends with a whole line, without its last byte, that ends a unit.
+    fn ends_with(self, before: &[u8]) -> bool {
+        let before = before.strip_suffix(b"\r").unwrap_or(before);
+        self == Self::TreeTaggerSentence
+            && memchr::memrchr2(b'\n', b'\r', before).is_some_and(|at| vertical::is_last_word(&before[at + 1..]))
     }
 
     /// Where units start in `bytes`, apart from its first byte and its last [`MARGIN`].
@@ -52,7 +63,11 @@ impl Unit {
             }
             _ => Box::new(
                 memchr2_iter(b'\n', b'\r', known)
-                    .filter(move |&at| !bytes[at..].starts_with(b"\r\n") && self.starts_with(&bytes[at + 1..]))
+                    .filter(move |&at| {
+                        !bytes[at..].starts_with(b"\r\n")
+                            && (self.starts_with(&bytes[at + 1..])
+                                || self.ends_with(&bytes[at.saturating_sub(MARGIN - 1)..at]))
+                    })
                     .filter(move |&at| {
                         self != Self::TextLine || !ends_in_soft_hyphen(&bytes[at.saturating_sub(MARGIN - 1)..at])
                     })

@@ -41,6 +41,8 @@ pub struct Corpus {
     pub(super) layouts: Arc<Layouts>,
     /// The tokenizer decodes `&amp;`, so a parser that has decoded it must write it again.
     escapes_ampersands: bool,
+    /// A tag at the start of a file is probably a token, such as `<unk>`.
+    is_pretokenized: bool,
     whole_documents: bool,
     /// Every file is a table, and the text of a row is all its cells.
     whole_rows: bool,
@@ -76,6 +78,7 @@ impl Corpus {
             layouts: Arc::new(Layouts::new(text)),
             escapes_ampersands: text.decodes_references(),
             whole_documents: whole_documents || text.spans_sentences(),
+            is_pretokenized: text.pretokenized,
             whole_rows: false,
             chunk_bytes: CHUNK_BYTES,
             unused_flags: Mutex::default(),
@@ -86,7 +89,9 @@ impl Corpus {
 
     /// A corpus for a job that takes the text as it is, line by line, and does not tokenize it.
     pub fn of_lines(options: &ReadOptions, whole_documents: bool) -> Result<Self> {
-        Self::new(options, &TextOptions { pretokenized: true, ..TextOptions::default() }, whole_documents)
+        let corpus =
+            Self::new(options, &TextOptions { pretokenized: true, ..TextOptions::default() }, whole_documents)?;
+        Ok(Self { is_pretokenized: false, ..corpus })
     }
 
     /// A corpus of CSV and TSV files in which the text of a row is all its cells, each followed by
@@ -108,7 +113,7 @@ impl Corpus {
     }
 
     fn form(&self, file: &InputFile, head: &[u8]) -> Result<Form, Problem> {
-        let form = Form::of(file, head, &self.options)?;
+        let form = Form::of(file, head, &self.options, self.is_pretokenized)?;
         Ok(if self.whole_rows && form.format == InputFormat::Text {
             Form { format: InputFormat::Csv, ..form }
         } else {
@@ -200,7 +205,7 @@ impl Corpus {
             }
             format if format.is_markup() => {
                 let origin = Arc::new(origin);
-                let text = markup::text_of(metered(bytes), &origin, options, self.escapes_ampersands);
+                let text = markup::text_of(metered(bytes), &origin, options, self.escapes_ampersands, form.is_guessed);
                 let cutting = self.cutting(&origin, Layout::Lines);
                 Box::new(LineReader::new(text, origin, cutting, Arc::clone(&self.layouts), Some(Layout::Lines)))
             }

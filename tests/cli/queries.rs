@@ -336,6 +336,9 @@ fn stored_results_keep_their_options_for_words() {
     assert_eq!(sandbox.run("lookup $ROOT/tests/stored/1/corpus-tsv _sea_").ok(), "_sea_\t0\n");
     assert_eq!(sandbox.run("lookup $ROOT/tests/stored/2/corpus-tsv _sea_").ok(), "_sea_\t15\n");
     let info = sandbox.run("info $ROOT/tests/stored/2/options --verify").ok();
-    assert!(info.contains("--tokens punctuation --within clause --language fr --lowercase --no-unwrap --vocab"), "{info}");
+    assert!(
+        info.contains("--tokens punctuation --within clause --language fr --lowercase --no-unwrap --vocab"),
+        "{info}"
+    );
     assert_eq!(sandbox.run("lookup $ROOT/tests/stored/2/options 'SEE the <unk>.'").ok(), "SEE the <unk>.\t15\n");
 }

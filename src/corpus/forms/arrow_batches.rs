@@ -193,6 +193,12 @@ fn joined(origin: &Origin) -> Problem {
 }
 
 fn problem(origin: &Origin, cause: ArrowError) -> Problem {
+    if let ArrowError::ParseError(message) = &cause
+        && message.contains("not supported")
+    {
+        let remedy = "Save the file again with only the columns of the text and the id. In Polars: frame.select(\"text\").write_ipc(…)";
+        return Problem::new(format!("a column has a type that cannot be read ({message})"), remedy).at(&origin.file);
+    }
     let passed = if let ArrowError::IoError(_, cause) = &cause { Problem::inside(cause) } else { None };
     passed.unwrap_or_else(|| damaged(origin, cause))
 }

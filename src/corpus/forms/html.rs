@@ -5,7 +5,8 @@
 
 use html5gum::{Emitter, IoReader, State, Tokenizer};
 
-use super::markup::{Checked, Extractor, PIECE_BYTES, Prose};
+use super::markup::{Checked, Extractor, PIECE_BYTES};
+use super::prose::Prose;
 use crate::corpus::problem::Problem;
 
 /// No name that matters is longer.
@@ -22,6 +23,9 @@ impl Html {
             is_empty: false,
             raw: None,
             templates: 0,
+            foreign: 0,
+            description: None,
+            is_page: None,
             in_ruby_text: false,
             preformatted: 0,
             after_link: false,
@@ -48,6 +52,12 @@ struct Page {
     raw: Option<(Vec<u8>, bool)>,
     /// How many `template` elements are open, whose content is not shown.
     templates: usize,
+    /// How many `svg` and `math` elements are open.
+    foreign: usize,
+    /// The open element that describes a picture or a formula, and is not shown.
+    description: Option<Vec<u8>>,
+    /// Whether the first tag is one of HTML. If not, this is other markup, in which a `title` is text.
+    is_page: Option<bool>,
     /// This is a reading aid above the text, which would be run together with the word below it.
     in_ruby_text: bool,
     /// How many elements are open in which line ends count.
@@ -71,13 +81,24 @@ fn is_block(name: &[u8]) -> bool {
     )
 }
 
+/// Whether HTML has the element, and it may stand inside a word. An unknown one stands between words.
+#[rustfmt::skip]
+fn is_inline(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"a" | b"abbr" | b"acronym" | b"b" | b"base" | b"bdi" | b"bdo" | b"big" | b"blink" | b"cite" | b"code"
+            | b"data" | b"del" | b"dfn" | b"em" | b"font" | b"head" | b"i" | b"ins" | b"kbd" | b"link" | b"mark"
+            | b"meta" | b"nobr" | b"noscript" | b"q" | b"rb" | b"rp" | b"rt" | b"rtc" | b"ruby" | b"s" | b"samp"
+            | b"script" | b"slot" | b"small" | b"span" | b"strike" | b"strong" | b"style" | b"sub" | b"sup"
+            | b"template" | b"time" | b"title" | b"tspan" | b"tt" | b"u" | b"var" | b"wbr"
+    )
+}
+
 /// How the content of an element is read if it is not markup, and whether it is shown.
 fn raw_content(name: &[u8]) -> Option<(State, bool)> {
     Some(match name {
         b"script" => (State::ScriptData, false),
         b"style" | b"title" | b"noscript" | b"iframe" | b"noembed" | b"noframes" => (State::RawText, false),
-        // These describe a picture in SVG or a formula in MathML.
-        b"desc" | b"metadata" | b"annotation" | b"annotation-xml" => (State::RawText, false),
         b"textarea" => (State::RcData, true),
         b"xmp" => (State::RawText, true),
         _ => return None,
@@ -96,7 +117,8 @@ impl Emitter for Page {
     }
 
     fn emit_string(&mut self, text: &[u8]) {
-        if self.templates > 0 || self.in_ruby_text || matches!(self.raw, Some((_, false))) {
+        if self.templates > 0 || self.in_ruby_text || self.description.is_some() || matches!(self.raw, Some((_, false)))
+        {
             return;
         }
         self.after_link = false;
@@ -145,14 +167,23 @@ impl Emitter for Page {
             // Links in a row are a menu, which a style sheet sets apart.
             b"a" if self.closes => self.after_link = true,
             b"a" if self.after_link => self.prose.space(),
-            b"img" | b"input" | b"label" | b"svg" | b"math" | b"iframe" => self.prose.space(),
+            b"svg" | b"math" => self.foreign = nest(self.foreign),
+            b"desc" | b"metadata" | b"annotation" | b"annotation-xml" if opens && self.foreign > 0 => {
+                self.description.get_or_insert_with(|| self.name.clone());
+            }
             _ => {}
         }
-        if is_block(&self.name) && self.templates == 0 {
+        self.description.take_if(|name| self.foreign == 0 || (self.closes && *name == self.name));
+        let (is_block, is_inline) = (is_block(&self.name), is_inline(&self.name));
+        let is_page = *self.is_page.get_or_insert(is_block || is_inline || self.foreign > 0);
+        let is_heading = !is_page && self.foreign == 0 && self.name == b"title";
+        if (is_block || is_heading) && self.templates == 0 {
             self.prose.end_line();
             self.in_ruby_text = false;
+        } else if !is_inline && self.templates == 0 {
+            self.prose.space();
         }
-        let raw = raw_content(&self.name).filter(|_| opens);
+        let raw = raw_content(&self.name).filter(|_| opens && !is_heading);
         self.raw = raw.map(|(_, is_shown)| (self.name.clone(), is_shown));
         raw.map(|(state, _)| state)
     }

@@ -104,8 +104,9 @@ fn read(
     // What Rust cannot hold as a value, such as half a character, still has its place in the record.
     let value = serde_json::from_str(record).or_else(|_| serde_json::from_str(&record.replace("\\u", "_u")));
     add_columns(&value.unwrap_or_default(), String::new(), &mut columns);
-    // If even the first record lacks the field, skipping would probably leave nothing.
-    let more_help = if is_first { "" } else { ". Or skip such records with --skip-bad" };
+    // If the first record has its text in another field, skipping would probably leave nothing.
+    let has_text = columns.iter().any(|column| column.holds == Holds::Text);
+    let more_help = if is_first && has_text { "" } else { ". Or skip such records with --skip-bad" };
     Err((0, role.problem(options, &Vec::from_iter(columns), more_help)))
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use super::html::Html;
+use super::prose::Prose;
 use super::subtitles::Subtitles;
 use super::xml::Xml;
 use crate::base::lock;
@@ -17,12 +18,21 @@ use crate::corpus::{BadInput, InputFormat, ReadOptions};
 /// A parser hands on its text in pieces of about this size.
 pub const PIECE_BYTES: usize = 32 << 10;
 
-/// The plain text of a file in one of these forms.
-pub fn text_of(bytes: Bytes, origin: &Arc<Origin>, options: &ReadOptions, escapes_ampersands: bool) -> Bytes {
+/// Stands for a `<` that starts no tag, so that the XML parser takes it as text.
+pub const STRAY_BRACKET: u8 = 0;
+
+/// The plain text of a file in one of these forms. XML that `is_guessed` may be SGML, and need not be well-formed.
+pub fn text_of(
+    bytes: Bytes,
+    origin: &Arc<Origin>,
+    options: &ReadOptions,
+    escapes_ampersands: bool,
+    is_guessed: bool,
+) -> Bytes {
     let (input, prose) = (Checked::new(bytes, origin, options), Prose::new(escapes_ampersands));
     let parser: Box<dyn Extractor> = match origin.format {
         InputFormat::Html => Box::new(Html::new(input, prose)),
-        InputFormat::Xml => Box::new(Xml::new(input, prose)),
+        InputFormat::Xml => Box::new(Xml::new(Checked { is_loose: is_guessed, ..input }, prose)),
         format => Box::new(Subtitles::new(input, prose, format == InputFormat::Vtt)),
     };
     Box::new(Extracted { parser, piece: io::Cursor::default() })
@@ -50,67 +60,14 @@ impl Read for Extracted {
     }
 }
 
-/// Plain text that is being written.
-#[derive(Clone)]
-pub struct Prose {
-    pub text: Vec<u8>,
-    /// The last byte of the text that was taken away.
-    last_taken: u8,
-    /// The tokenizer will decode references, so an `&` is written as one. A page that shows `&lt;`
-    /// then gives the word `lt`, as it should.
-    escapes_ampersands: bool,
-}
-
-impl Prose {
-    fn new(escapes_ampersands: bool) -> Self {
-        Self { text: Vec::new(), last_taken: b'\n', escapes_ampersands }
-    }
-
-    fn last(&self) -> u8 {
-        self.text.last().copied().unwrap_or(self.last_taken)
-    }
-
-    /// Adds decoded text. A line end in it is only a space, and so is the indent after one.
-    pub fn add(&mut self, text: &[u8]) {
-        let mut start = 0;
-        for end in memchr::memchr3_iter(b'\n', b'\r', b'&', text).chain([text.len()]) {
-            let part = &text[start..end];
-            self.text.extend_from_slice(if self.last().is_ascii_whitespace() { part.trim_ascii_start() } else { part });
-            match text.get(end) {
-                Some(b'&') => self.text.extend_from_slice(if self.escapes_ampersands { b"&amp;" } else { b"&" }),
-                Some(_) => self.space(),
-                None => {}
-            }
-            start = end + 1;
-        }
-    }
-
-    pub fn space(&mut self) {
-        if !self.last().is_ascii_whitespace() {
-            self.text.push(b' ');
-        }
-    }
-
-    /// Ends the paragraph, and so the sentence.
-    pub fn end_line(&mut self) {
-        if self.last() != b'\n' {
-            self.text.push(b'\n');
-        }
-    }
-
-    /// Takes away what has been written.
-    pub fn take(&mut self) -> Vec<u8> {
-        self.last_taken = self.last();
-        std::mem::take(&mut self.text)
-    }
-}
-
 /// Valid UTF-8. Bytes that do not decode are replaced or are an error, as the options say. They are
 /// found here and not in the extracted text, because only here is their line known.
 pub struct Checked {
     bytes: Bytes,
     pub origin: Arc<Origin>,
     pub options: ReadOptions,
+    /// This is XML that need not be well-formed.
+    pub is_loose: bool,
     /// `buffer[at..end]` is checked and not yet consumed. After it stands the start of a character.
     buffer: Vec<u8>,
     at: usize,
@@ -125,7 +82,18 @@ pub struct Checked {
 impl Checked {
     fn new(bytes: Bytes, origin: &Arc<Origin>, options: &ReadOptions) -> Self {
         let (origin, options, lines) = (Arc::clone(origin), options.clone(), LineCount::default());
-        Self { bytes, origin, options, buffer: Vec::new(), at: 0, end: 0, has_ended: false, lines, held: 0 }
+        Self {
+            bytes,
+            origin,
+            options,
+            is_loose: false,
+            buffer: Vec::new(),
+            at: 0,
+            end: 0,
+            has_ended: false,
+            lines,
+            held: 0,
+        }
     }
 
     /// The line of the next byte, from 0.
@@ -170,7 +138,33 @@ impl Checked {
                 repaired.len()
             }
         };
+        if self.is_loose {
+            self.hide_stray_brackets();
+        }
         Ok(())
+    }
+
+    /// Replaces each `<` that has no name after it, or another `<` before its `>`.
+    fn hide_stray_brackets(&mut self) {
+        let mut at = 0;
+        while let Some(found) = memchr::memchr(b'<', &self.buffer[at..self.end]) {
+            at += found + 1;
+            let rest = &self.buffer[at..self.end];
+            let next = memchr::memchr2(b'<', b'>', rest).map(|next| rest[next]);
+            if next.is_none() && !self.has_ended && at > 1 {
+                // The next read decides.
+                self.end = at - 1;
+                return;
+            }
+            let is_tag = match rest.strip_prefix(b"/").unwrap_or(rest) {
+                [b'!' | b'?', ..] => true,
+                [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => next.map_or(!self.has_ended, |next| next == b'>'),
+                _ => false,
+            };
+            if !is_tag {
+                self.buffer[at - 1] = STRAY_BRACKET;
+            }
+        }
     }
 }
 

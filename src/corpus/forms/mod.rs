@@ -16,6 +16,7 @@ mod json_path;
 pub mod json_values;
 pub mod markup;
 pub mod parquet;
+mod prose;
 mod references;
 pub mod subtitles;
 pub mod table;

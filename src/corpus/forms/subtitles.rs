@@ -6,7 +6,8 @@
 
 use std::io::BufRead;
 
-use super::markup::{Checked, Extractor, PIECE_BYTES, Prose};
+use super::markup::{Checked, Extractor, PIECE_BYTES};
+use super::prose::Prose;
 use super::references;
 use crate::corpus::problem::Problem;
 
@@ -16,6 +17,8 @@ const LONG_PAUSE: u64 = 5000;
 const INSTANT: u64 = 50;
 /// No cue has more lines. Text without times is handed on in pieces of so many.
 const MOST_LINES: usize = 100;
+
+const DASHES: [char; 3] = ['-', '–', '—'];
 
 /// Whether a text starts as WebVTT does.
 pub fn is_vtt(start: &str) -> bool {
@@ -33,24 +36,54 @@ fn is_number(line: &str) -> bool {
 }
 
 /// The two times in a line such as `00:01:02,500 --> 00:01:04,000`, in milliseconds.
+///
+/// Editors and converters also write spaces inside a time, other arrows, and times before zero.
 fn times(line: &str) -> Option<(u64, u64)> {
+    let line = line.trim_ascii_start();
+    line.strip_prefix('-').unwrap_or(line).bytes().next().filter(u8::is_ascii_digit)?;
+    let (before, after) = line.split_once('>')?;
+    let start =
+        before.trim_ascii_end().strip_suffix(DASHES)?.trim_end_matches(|last| last == ' ' || DASHES.contains(&last));
+    let end = after.split(|letter: char| !letter.is_ascii_digit() && !":,.- \t".contains(letter)).next()?;
     let time = |text: &str| {
-        let (clock, fraction) = text.split_once([',', '.']).unwrap_or((text, "0"));
-        let number = |digits: &str| digits.parse::<u32>().ok().map(u64::from);
+        // With another arrow and no fractions, `10:30 -> 11:00` is text.
+        let (clock, fraction) = text.split_once([',', '.']).or(before.ends_with("--").then_some((text, "0")))?;
+        let (clock, is_negative) = clock.trim_ascii().strip_prefix('-').map_or((clock, false), |clock| (clock, true));
+        let number = |digits: &str| {
+            digits.split_ascii_whitespace().next()?.parse::<i32>().ok().map(|number| u64::from(number.unsigned_abs()))
+        };
         let seconds = clock.splitn(4, ':').try_fold(0, |sum, part| Some(sum * 60 + number(part)?))?;
-        clock.contains(':').then_some(seconds * 1000 + number(fraction)?)
+        let time = seconds * 1000 + number(fraction)?;
+        clock.contains(':').then_some(if is_negative { 0 } else { time })
     };
-    let line = Some(line.trim_ascii_start()).filter(|line| line.starts_with(|first: char| first.is_ascii_digit()))?;
-    let (start, end) = line.split_once("-->")?;
-    Some((time(start.trim_ascii_end())?, time(end.split_ascii_whitespace().next()?)?))
+    let is_bare = !start.contains(char::is_alphabetic);
+    Some((time(start).filter(|_| is_bare)?, time(end)?))
 }
 
+/// A cue as it stands in the file.
 #[derive(Default)]
 struct Cue {
     start: u64,
     end: u64,
-    /// Its lines as they stand in the file or, once it was written, as they are shown.
     lines: Vec<String>,
+}
+
+/// A cue as it is shown. It is written when the next is known, which may show that the text scrolls.
+///
+/// Automatic captions scroll: a cue shows `A B`, and the next `B C`. But people also repeat each
+/// other, so `B` is dropped only with more evidence.
+#[derive(Default)]
+struct Shown {
+    end: u64,
+    lines: Vec<String>,
+    new_speakers: Vec<bool>,
+    after_pause: bool,
+    /// How many lines at its start were shown at the end of the cue before.
+    repeated: usize,
+    /// It lasts an instant or has times inside its lines, as YouTube's captions do.
+    is_automatic: bool,
+    /// The cue before is automatic, or repeats lines too.
+    follows_scrolling: bool,
 }
 
 pub struct Subtitles {
@@ -65,7 +98,7 @@ pub struct Subtitles {
     /// These lines of WebVTT are a header, a comment or a style sheet.
     is_hidden: bool,
     cue: Cue,
-    last: Cue,
+    last: Shown,
     voice: String,
     has_ended: bool,
 }
@@ -82,7 +115,7 @@ impl Subtitles {
             after_blank: true,
             is_hidden: false,
             cue: Cue::default(),
-            last: Cue::default(),
+            last: Shown::default(),
             voice: String::new(),
             has_ended: false,
         }
@@ -120,7 +153,7 @@ impl Subtitles {
             let is_name = self.is_vtt && self.after_blank && self.in_block == 1 && !self.is_hidden;
             let may_be_number = !self.is_vtt && (self.in_block > 0 || self.after_blank);
             self.cue.lines.pop_if(|last| is_name || (may_be_number && is_number(last)));
-            self.write_cue();
+            self.end_cue();
             (self.cue.start, self.cue.end) = (start, end);
             (self.in_block, self.after_blank, self.is_hidden) = (0, false, false);
         } else {
@@ -128,10 +161,13 @@ impl Subtitles {
                 let word = line.split_whitespace().next();
                 self.is_hidden = matches!(word, Some("WEBVTT" | "NOTE" | "STYLE" | "REGION" | "Region:" | "Style:"));
             }
+            // In files that were joined, no blank line need stand before a header.
+            let title = line.strip_prefix("WEBVTT").map(str::trim_ascii_start);
+            self.is_hidden |= title.is_some_and(|title| title.is_empty() || title.starts_with("- "));
             self.in_block += 1;
             if !self.is_hidden && !line.trim_ascii().is_empty() {
                 if self.cue.lines.len() == MOST_LINES {
-                    self.write_cue();
+                    self.end_cue();
                 }
                 self.cue.lines.push(line);
             } else if !self.is_hidden && self.after_blank {
@@ -140,34 +176,48 @@ impl Subtitles {
         }
     }
 
-    /// How many lines at the start of a cue were already shown at the end of the last.
-    ///
-    /// Automatic captions scroll: a cue shows `A B`, and the next `B C`. YouTube puts a cue of an
-    /// instant between them, with only `B`. A cue that merely says the same as the last one is spoken again.
-    fn scrolled_lines(&self, shown: &[String]) -> usize {
-        let (cue, last) = (&self.cue, &self.last);
-        let is_instant = |cue: &Cue| cue.end < cue.start + INSTANT;
-        let overlap = (1..=shown.len()).rfind(|&count| last.lines.ends_with(&shown[..count])).unwrap_or(0);
-        let is_spoken_again = overlap == shown.len() && !is_instant(cue);
-        if cue.start < last.end + INSTANT && !is_spoken_again { overlap } else { 0 }
-    }
-
-    fn write_cue(&mut self) {
-        let (mut shown, mut new_speakers) = (Vec::new(), Vec::new());
+    /// Takes the cue that has been read, and writes the one before it.
+    fn end_cue(&mut self) {
+        let is_instant = self.cue.end < self.cue.start + INSTANT;
+        let mut shown = Shown {
+            end: self.cue.end,
+            after_pause: self.cue.start >= self.last.end + LONG_PAUSE,
+            is_automatic: is_instant || self.cue.lines.iter().any(|line| has_inline_time(line)),
+            follows_scrolling: self.last.is_automatic || self.last.repeated > 0,
+            ..Shown::default()
+        };
         for line in std::mem::take(&mut self.cue.lines) {
             let (text, voice) = without_tags(line);
             if !text.is_empty() {
-                shown.push(text);
-                new_speakers.push(voice.is_some_and(|voice| std::mem::replace(&mut self.voice, voice) != self.voice));
+                shown.lines.push(text);
+                shown
+                    .new_speakers
+                    .push(voice.is_some_and(|voice| std::mem::replace(&mut self.voice, voice) != self.voice));
             }
         }
-        if self.cue.start >= self.last.end + LONG_PAUSE {
+        let overlap =
+            (1..=shown.lines.len()).rfind(|&count| self.last.lines.ends_with(&shown.lines[..count])).unwrap_or(0);
+        // A cue that only says the same as the last one is spoken again.
+        let is_spoken_again = overlap == shown.lines.len() && !is_instant;
+        if self.cue.start < self.last.end + INSTANT && !is_spoken_again {
+            shown.repeated = overlap;
+        }
+        let cue = std::mem::replace(&mut self.last, shown);
+        self.write(&cue, self.last.repeated > 0);
+    }
+
+    fn write(&mut self, cue: &Shown, next_repeats: bool) {
+        if cue.after_pause {
             self.prose.end_line();
         }
-        for (line, &is_new_speaker) in shown.iter().zip(&new_speakers).skip(self.scrolled_lines(&shown)) {
+        let scrolled = if cue.is_automatic || cue.follows_scrolling || next_repeats { cue.repeated } else { 0 };
+        for (number, (line, &is_new_speaker)) in cue.lines.iter().zip(&cue.new_speakers).enumerate() {
             // A dash or `>>` marks another speaker. `-5` is a number.
             let spoken = line.trim_start_matches(['-', '–', '—', '>']);
             let is_marked = spoken.len() < line.len() && !spoken.starts_with(|first: char| first.is_ascii_digit());
+            if number < scrolled && !(is_marked && line.starts_with(DASHES)) {
+                continue;
+            }
             let is_sound = matches!(spoken.trim_ascii().as_bytes(), [b'[', .., b']'] | [b'(', .., b')']);
             if is_new_speaker || is_marked || is_sound {
                 self.prose.end_line();
@@ -175,8 +225,13 @@ impl Subtitles {
             self.prose.add(if is_marked { spoken } else { line }.as_bytes());
             if is_sound { self.prose.end_line() } else { self.prose.space() }
         }
-        self.last = Cue { lines: shown, ..self.cue };
     }
+}
+
+/// Whether a line has a tag such as `<00:01.500>`.
+fn has_inline_time(line: &str) -> bool {
+    let mut tags = memchr::memchr_iter(b'<', line.as_bytes()).map(|at| &line.as_bytes()[at + 1..]);
+    tags.any(|tag| matches!(tag, [b'0'..=b'9', b'0'..=b'9', b':', ..] | [b'0'..=b'9', b':', ..]))
 }
 
 /// The text that a line shows, and the speaker that a `<v Name>` tag in it names.
@@ -218,7 +273,9 @@ impl Extractor for Subtitles {
         while self.prose.text.len() < PIECE_BYTES {
             let Some(line) = self.next_line()? else {
                 self.has_ended = true;
-                self.write_cue();
+                self.end_cue();
+                let last = std::mem::take(&mut self.last);
+                self.write(&last, false);
                 break;
             };
             self.take_line(line);

@@ -51,6 +51,8 @@ pub fn cell(line: &str, column: usize) -> Option<&str> {
 /// What a line is.
 pub enum Line<'a> {
     Word(std::borrow::Cow<'a, str>),
+    /// A word that ends its sentence.
+    LastWord(std::borrow::Cow<'a, str>),
     SentenceEnd,
     /// It starts a document, which may have a name.
     Document(Option<String>),
@@ -84,6 +86,12 @@ pub fn parse(
         let line = &line[line.len() - unmarked(line.as_bytes()).len()..];
         match if line.trim_ascii().is_empty() { Ok(Line::SentenceEnd) } else { classify(line, columns) } {
             Ok(Line::Word(word)) => sentence.add(&word, number),
+            Ok(Line::LastWord(word)) => {
+                sentence.add(&word, number);
+                sentence.is_bad |= !decodes;
+                sentence.end(parser)?;
+                continue;
+            }
             Ok(Line::SentenceEnd) => sentence.end(parser)?,
             Ok(Line::Document(name)) => {
                 sentence.end(parser)?;

@@ -28,12 +28,23 @@ fn tag(line: &[u8]) -> Option<(&[u8], bool)> {
 
 /// Whether `line` starts with a tag that ends a sentence.
 pub fn ends_sentence(line: &[u8]) -> bool {
-    tag(line).is_some_and(|(name, _)| STRUCTURES.iter().chain(&DOCUMENTS).any(|known| name == known.as_bytes()))
+    tag(line).is_some_and(|(name, _)| {
+        STRUCTURES.iter().chain(&DOCUMENTS).any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+    })
 }
 
 /// Whether `line` starts with an opening tag of this `name`.
 pub fn opens(line: &[u8], name: &str) -> bool {
-    tag(line) == Some((name.as_bytes(), false))
+    tag(line).is_some_and(|(found, closes)| !closes && found.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// Whether the word on `line` has the tag that TreeTagger gives to the end of a sentence.
+pub fn is_last_word(line: &[u8]) -> bool {
+    line.split(|&byte| byte == b'\t').nth(1) == Some(b"SENT")
+}
+
+fn opens_sentence(line: &str) -> bool {
+    opens(line.as_bytes(), "s") || opens(line.as_bytes(), "sentence")
 }
 
 /// Whether the line is markup, and not a word such as `<` or `<3`.
@@ -50,7 +61,7 @@ fn lines(start: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Whether a text starts as a vertical file does: with tags, and then words that are each alone on
-/// a line in a sentence's tags, or are followed by the same number of columns.
+/// a line among tags such as `<s>` or `<g/>`, or are followed by the same number of columns.
 pub fn is_likely(start: &str) -> bool {
     if !start.starts_with('<') {
         return false;
@@ -60,16 +71,16 @@ pub fn is_likely(start: &str) -> bool {
     let words = lines.clone().filter(|line| !is_markup(line));
     let columns = |line: &str| line.split('\t').count();
     let Some(count) = words.clone().next().map(columns) else { return false };
-    let is_word = |line: &str| {
-        columns(line) == count && !line.split('\t').any(str::is_empty) && !line.contains(' ') && !line.contains("</")
-    };
+    let is_word = |line: &str| columns(line) == count && !line.starts_with('\t') && !line.contains("</");
     let is_lone_tag = |line: &str| is_markup(line) && line.matches('<').count() == 1;
-    let has_sentences = lines
-        .clone()
-        .any(|line| is_lone_tag(line) && (opens(line.as_bytes(), "s") || opens(line.as_bytes(), "sentence")));
+    let has_token_tags =
+        lines.clone().any(|line| is_lone_tag(line) && (opens_sentence(line) || line.trim_ascii_end() == "<g/>"));
+    // Some words have a space, as `New York` does. Most lines of running text have one.
+    let (all, with_spaces) = (words.clone().count(), words.clone().filter(|line| line.contains(' ')).count());
     lines.clone().next().is_some_and(is_lone_tag)
-        && (has_sentences || (count > 1 && words.clone().nth(1).is_some()))
-        && words.clone().filter(|line| is_word(line)).count() * 10 >= words.count() * 9
+        && (has_token_tags || (count > 1 && all > 1))
+        && with_spaces * if count > 1 { 2 } else { 3 } <= all
+        && words.filter(|line| is_word(line)).count() * 10 >= all * 9
 }
 
 /// What the `start` of a file says about it. The columns are a word, its tag and its lemma, unless
@@ -91,7 +102,7 @@ pub fn columns(start: &str, options: &ReadOptions) -> Result<TokenColumns, Probl
         count: names.len(),
         number: None,
         starts_with_words: !prologue.clone().any(|line| opened_by(line).is_some()),
-        sentence: Unit::VerticalSentence,
+        sentence: if lines(start).any(opens_sentence) { Unit::VerticalSentence } else { Unit::TreeTaggerSentence },
         document: Unit::VerticalDocument(lines(start).find_map(opened_by).unwrap_or(DOCUMENTS[0])),
     })
 }
@@ -117,5 +128,6 @@ fn classify<'a>(line: &'a str, columns: &TokenColumns, options: &ReadOptions) ->
         let cause = format!("the line has no column {}", columns.column + 1);
         Problem::new(cause, "Correct the line, or skip its sentence with --skip-bad")
     })?;
-    Ok(Line::Word(references::decode(word)))
+    let is_last = columns.sentence == Unit::TreeTaggerSentence && is_last_word(line.as_bytes());
+    Ok(if is_last { Line::LastWord(references::decode(word)) } else { Line::Word(references::decode(word)) })
 }

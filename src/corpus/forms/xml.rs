@@ -10,7 +10,8 @@ use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::{BytesStart, Event};
 
 use super::entities::Entities;
-use super::markup::{Checked, Extractor, PIECE_BYTES, Prose};
+use super::markup::{Checked, Extractor, PIECE_BYTES, STRAY_BRACKET};
+use super::prose::Prose;
 use super::references;
 use super::xml_roles::{self, Role};
 use super::xml_writer::{Separator, Writer};
@@ -33,26 +34,31 @@ impl Xml {
     pub fn new(input: Checked, prose: Prose) -> Self {
         let writer = Writer::new(prose);
         let text = Text { open: Vec::new(), names: String::new(), is_tei: false, notes: writer.clone(), main: writer };
-        Self {
-            reader: configured(Reader::from_reader(input)),
-            buffer: Vec::new(),
-            entities: Entities::default(),
-            text,
-            has_ended: false,
-        }
+        let is_loose = input.is_loose;
+        let mut reader = configured(Reader::from_reader(input));
+        reader.config_mut().check_end_names = !is_loose;
+        reader.config_mut().allow_unmatched_ends = is_loose;
+        Self { reader, buffer: Vec::new(), entities: Entities::default(), text, has_ended: false }
     }
 
     /// Takes an event of the file, or of an entity inside `depth` others.
     fn take(&mut self, event: &Event<'_>, depth: usize) -> Result<(), Problem> {
+        let is_loose = self.reader.get_ref().is_loose;
         match event {
-            Event::Start(tag) => self.text.open(tag)?,
+            Event::Start(tag) => {
+                if is_loose && self.text.open.len() == MOST_DEPTH {
+                    self.text.close();
+                }
+                self.text.open(tag)?;
+            }
+            Event::End(tag) if is_loose => self.text.close_up_to(tag.local_name().into_inner()),
             Event::End(_) => self.text.close(),
-            Event::Text(text) => self.text.add(text),
-            Event::CData(text) => self.text.add(text),
+            Event::Text(text) => self.add(text),
+            Event::CData(text) => self.add(text),
             Event::GeneralRef(name) => self.reference(name, depth)?,
             Event::DocType(doctype) => self.entities.declare(doctype),
             Event::Eof if depth == 0 => {
-                if let Some(element) = self.text.open.last() {
+                if let Some(element) = self.text.open.last().filter(|_| !is_loose) {
                     let name = self.text.names[element.name_start..].to_owned();
                     return Err(malformed(&IllFormedError::MissingEndTag(name).into()));
                 }
@@ -61,6 +67,13 @@ impl Xml {
             _ => {}
         }
         Ok(())
+    }
+
+    fn add(&mut self, text: &str) {
+        match self.reader.get_ref().is_loose && text.as_bytes().contains(&STRAY_BRACKET) {
+            true => self.text.add(&text.replace(char::from(STRAY_BRACKET), "<")),
+            false => self.text.add(text),
+        }
     }
 
     fn reference(&mut self, name: &str, depth: usize) -> Result<(), Problem> {
@@ -77,9 +90,11 @@ impl Xml {
         } else if let Some(text) = references::resolve(&format!("&{name};")) {
             // A DTD in another file usually declares the same names as HTML.
             self.text.add(&text);
-        } else if !name.chars().all(|letter| letter.is_alphanumeric() || "._:-#".contains(letter)) {
-            // An `&` that was not escaped, with a semicolon somewhere after it.
-            ["&", name, ";"].into_iter().for_each(|text| self.text.add(text));
+        } else if self.reader.get_ref().is_loose
+            || !name.chars().all(|letter| letter.is_alphanumeric() || "._:-#".contains(letter))
+        {
+            // An `&` that was not escaped, with a semicolon somewhere after it, or an entity of SGML.
+            ["&", name, ";"].into_iter().for_each(|text| self.add(text));
         } else if self.text.open.last().is_none_or(|element| !element.is_hidden) {
             let input = self.reader.get_ref();
             if input.options.bad_input != BadInput::Replace {
@@ -104,8 +119,13 @@ fn configured<R>(mut reader: Reader<R>) -> Reader<R> {
 }
 
 fn malformed(cause: &XmlError) -> Problem {
+    let cause = match cause {
+        XmlError::IllFormed(inner) => inner.to_string(),
+        XmlError::Syntax(inner) => inner.to_string(),
+        other => other.to_string(),
+    };
     Problem::new(
-        format!("this is not well-formed XML ({:.200})", cause.to_string()),
+        format!("this is not well-formed XML ({cause:.200})"),
         "Correct the file. Or read it with --input-format html, which takes any tags, or with --input-format text",
     )
 }
@@ -155,8 +175,28 @@ struct Element {
     is_running: bool,
     is_hidden: bool,
     in_note: bool,
-    /// In TEI's list of variant readings, the one that is counted has been seen.
-    has_reading: bool,
+    /// It is, or is inside, XHTML or SVG.
+    in_web: bool,
+    reading: Reading,
+}
+
+/// Which of the alternatives in TEI's `choice` or `app` has been written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    None,
+    /// One such as `sic`, from this offset on. It is replaced if an edited one follows.
+    Unedited(usize),
+    Final,
+}
+
+/// Whether the element starts XHTML or SVG.
+fn starts_web(tag: &BytesStart<'_>) -> bool {
+    let namespace = || tag.try_get_attribute("xmlns").ok().flatten();
+    match tag.local_name().into_inner() {
+        "html" | "svg" => true,
+        "body" | "div" | "script" | "style" => namespace().is_some_and(|name| name.value.ends_with("/xhtml")),
+        _ => false,
+    }
 }
 
 impl Text {
@@ -171,15 +211,9 @@ impl Text {
         }
         let name = tag.local_name().into_inner();
         self.is_tei |= self.open.len() < 2 && xml_roles::is_tei(name);
-        let mut role = match self.is_tei {
-            true => xml_roles::in_tei(name, self.open.last().map_or("", |parent| &self.names[parent.name_start..])),
-            false => xml_roles::elsewhere(name),
-        };
-        if self.is_tei
-            && matches!(name, "lem" | "rdg" | "rdgGrp")
-            && let Some(parent) = self.open.last_mut()
-            && std::mem::replace(&mut parent.has_reading, true)
-        {
+        let in_web = self.open.last().is_some_and(|parent| parent.in_web) || starts_web(tag);
+        let mut role = if self.is_tei { xml_roles::in_tei(name) } else { xml_roles::elsewhere(name, in_web) };
+        if self.is_tei && !matches!(role, Role::Hidden | Role::Note) && !self.choose(name) {
             role = Role::Hidden;
         }
         let parent = self.open.last();
@@ -193,7 +227,8 @@ impl Text {
             role = Role::Style;
             match tag.try_get_attribute("break").ok().flatten() {
                 Some(attribute) if attribute.value == "no" => self.writer().join_word(),
-                _ => self.writer().add(" "),
+                Some(attribute) if attribute.value == "yes" => self.writer().prose.space(),
+                _ => self.writer().end_printed_line(),
             }
         }
         if !was_hidden {
@@ -208,10 +243,45 @@ impl Text {
             is_running: is_inline || matches!(role, Role::Paragraph | Role::Note),
             is_hidden: was_hidden || role == Role::Hidden,
             in_note: was_in_note || role == Role::Note,
-            has_reading: false,
+            in_web,
+            reading: Reading::None,
         });
         self.names.push_str(name);
         Ok(())
+    }
+
+    /// Whether a child of the last open element of TEI is written. Of alternatives only one is: the
+    /// first that is edited, or else the first.
+    fn choose(&mut self, name: &str) -> bool {
+        let offset = self.writer().prose.text.len();
+        let Some(parent) = self.open.last_mut() else { return true };
+        let in_choice = &self.names[parent.name_start..] == "choice" && !matches!(name, "lb" | "pb" | "cb");
+        if !in_choice && !matches!(name, "lem" | "rdg" | "rdgGrp") {
+            return true;
+        }
+        match (parent.reading, xml_roles::is_unedited(name)) {
+            (Reading::None, true) => parent.reading = Reading::Unedited(offset),
+            (Reading::None, false) => parent.reading = Reading::Final,
+            (Reading::Unedited(start), false) => {
+                parent.reading = Reading::Final;
+                self.writer().truncate(start);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Closes the innermost open element of this `name`, if there is one, and those inside it.
+    fn close_up_to(&mut self, name: &str) {
+        let mut end = self.names.len();
+        let found = self.open.iter().rposition(|element| {
+            let range = element.name_start..end;
+            end = range.start;
+            self.names[range].eq_ignore_ascii_case(name)
+        });
+        while found.is_some_and(|depth| self.open.len() > depth) {
+            self.close();
+        }
     }
 
     fn close(&mut self) {
@@ -273,7 +343,9 @@ impl Text {
     /// A piece ends after a line if it can, where no line end is in doubt.
     fn has_piece(&self) -> bool {
         let size = self.main.size() + self.notes.size();
-        size >= 8 * PIECE_BYTES || (size >= PIECE_BYTES && self.main.prose.text.ends_with(b"\n"))
+        let may_be_replaced = || self.open.iter().any(|element| matches!(element.reading, Reading::Unedited(_)));
+        let is_full = size >= 8 * PIECE_BYTES || (size >= PIECE_BYTES && self.main.prose.text.ends_with(b"\n"));
+        is_full && (size >= 16 * PIECE_BYTES || !may_be_replaced())
     }
 
     fn take_piece(&mut self, is_last: bool) -> Vec<u8> {
@@ -281,6 +353,9 @@ impl Text {
             self.add_notes();
         }
         self.open.iter_mut().filter(|element| !element.in_note).for_each(|element| element.first_mark = 0);
+        for element in self.open.iter_mut().filter(|element| element.reading != Reading::None) {
+            element.reading = Reading::Final;
+        }
         self.main.take()
     }
 }

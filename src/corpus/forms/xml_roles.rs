@@ -22,14 +22,17 @@ pub fn is_tei(root: &str) -> bool {
     matches!(root, "TEI" | "TEI.2" | "teiCorpus" | "teiCorpus.2")
 }
 
+/// Whether a child of TEI's `choice` gives the words as the source has them, and not as they were edited.
+pub fn is_unedited(name: &str) -> bool {
+    matches!(name, "sic" | "orig" | "abbr" | "am")
+}
+
 /// The role of an element of TEI.
 #[rustfmt::skip]
-pub fn in_tei(name: &str, parent: &str) -> Role {
+pub fn in_tei(name: &str) -> Role {
     match name {
         "teiHeader" | "facsimile" | "standOff" | "fw" | "del" | "figDesc" | "desc" | "index" | "fs" | "interpGrp"
         | "spanGrp" | "linkGrp" | "metamark" | "binaryObject" | "rt" | "wit" | "witDetail" => Role::Hidden,
-        // Of two ways to write the same words, the edited one is taken.
-        "sic" | "orig" | "abbr" | "am" if parent == "choice" => Role::Hidden,
         "note" => Role::Note,
         "p" | "ab" | "l" | "s" | "u" | "head" | "item" | "cell" | "speaker" | "stage" | "trailer" | "byline"
         | "dateline" | "salute" | "signed" | "titlePart" | "castItem" | "line" | "docImprint" => Role::Paragraph,
@@ -43,10 +46,12 @@ pub fn in_tei(name: &str, parent: &str) -> Role {
 }
 
 /// The role of an element in any other XML. The names are those of XHTML, DocBook, JATS and their like.
+/// `in_web` says that it is inside XHTML or SVG.
 #[rustfmt::skip]
-pub fn elsewhere(name: &str) -> Role {
+pub fn elsewhere(name: &str, in_web: bool) -> Role {
     match name {
-        "script" | "style" | "teiHeader" => Role::Hidden,
+        "script" | "style" if in_web => Role::Hidden,
+        "teiHeader" => Role::Hidden,
         "note" | "footnote" | "fn" => Role::Note,
         "p" | "P" | "para" | "paragraph" | "s" | "sentence" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Role::Paragraph,
         "br" | "div" | "section" | "sec" | "chapter" | "heading" | "list" | "ul" | "ol" | "li" | "item" | "listitem"

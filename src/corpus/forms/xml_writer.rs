@@ -1,6 +1,6 @@
 //! Text from XML, in which what stands between two elements is decided later.
 
-use super::markup::Prose;
+use super::prose::Prose;
 
 /// What stands between two elements, if nothing else does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,13 +24,11 @@ struct Mark {
 pub struct Writer {
     pub prose: Prose,
     marks: Vec<Mark>,
-    /// The next text goes on with the last word.
-    joins_word: bool,
 }
 
 impl Writer {
     pub fn new(prose: Prose) -> Self {
-        Self { prose, marks: Vec::new(), joins_word: false }
+        Self { prose, marks: Vec::new() }
     }
 
     /// How many separators are marked.
@@ -43,8 +41,6 @@ impl Writer {
     }
 
     pub fn add(&mut self, text: &str) {
-        let text = if self.joins_word { text.trim_ascii_start() } else { text };
-        self.joins_word &= text.is_empty();
         self.prose.add(text.as_bytes());
     }
 
@@ -53,10 +49,21 @@ impl Writer {
         let text = &self.prose.text;
         let word = text.strip_suffix(b" ").unwrap_or(text);
         let word = ["-", "¬", "\u{AD}"].iter().find_map(|hyphen| word.strip_suffix(hyphen.as_bytes())).unwrap_or(word);
-        let size = word.len();
-        self.prose.text.truncate(size);
+        self.truncate(word.len());
+        self.prose.join();
+    }
+
+    /// Takes the end of a printed line. A soft hyphen or `¬` before it shows that the word goes on.
+    pub fn end_printed_line(&mut self) {
+        let text = self.prose.text.strip_suffix(b" ").unwrap_or(&self.prose.text);
+        let word = ["¬", "\u{AD}"].iter().find_map(|hyphen| text.strip_suffix(hyphen.as_bytes()));
+        if word.is_some_and(|word| !word.ends_with(b" ")) { self.join_word() } else { self.prose.wrap() }
+    }
+
+    /// Drops what was written after the first `size` bytes.
+    pub fn truncate(&mut self, size: usize) {
+        self.prose.truncate(size);
         self.marks.truncate(self.marks.partition_point(|mark| mark.offset <= size));
-        self.joins_word = true;
     }
 
     pub fn mark(&mut self, separator: Separator) {

@@ -126,3 +126,110 @@ fn rolling_captions_give_each_line_once() {
         00:04.010 --> 00:06.000\nis late\nis<00:04.500><c> late</c>\n";
     check("a.vtt", &[(vtt, "the ferry is late is late")]);
 }
+
+#[test]
+fn undeclared_markup_must_be_one_well_formed_element() {
+    let (chat, tweets) = ("<alice> hi\n<bob> use <b>x</b>\n".repeat(300), "<user> <url> so good\n".repeat(300));
+    for text in [
+        "<p> a b </p>\n<p> c <unk> d </p>",
+        "<num> <unk> cats </s>",
+        "<b>Note</b> this list\napples\npears",
+        "<url>a.org</url>\nOne sentence\nAnother",
+        "<p align=\"center\">Logo</p>\n# Title",
+        "<user> <url> so good </3",
+        "<alice> <3 you\n<bob> use <b>x</b>",
+        "<!DOCTYPE r SYSTEM 'r.dtd'>\n<r><p>a<p>b</r>",
+        &chat,
+        &tweets,
+    ] {
+        check("a", &[(text, &tidy(text))]);
+    }
+    let wmt = "<refset><doc id='1'><seg>a b</seg><seg>c</seg></doc></refset>";
+    ["a", "ref.sgm"].into_iter().for_each(|name| check(name, &[(wmt, "a b|c")]));
+    ["a.txt", "a.md"].into_iter().for_each(|name| check(name, &[(wmt, wmt)]));
+}
+
+#[test]
+fn sgml_that_starts_like_xml_is_read_to_its_end() {
+    let body = "<seg>1 < 2</seg><seg>x<y isn't &foo; </3</seg><seg>a<br>b</SEG></other>\n".repeat(1500);
+    let text = format!("<refset>{}{body}", "<seg>first</seg>".repeat(300));
+    let lines = "first|".repeat(300) + &"1 < 2|x<y isn't &foo; </3|a|b|".repeat(1500);
+    check("ref.sgm", &[(&text, lines.trim_end_matches('|'))]);
+}
+
+#[test]
+fn the_remedy_for_ill_formed_xml_keeps_its_words_apart() {
+    let text = "<r><name>Ann</name><title>The Ferry</title><city>Oslo</city><zip>1</zip><br></r>";
+    let error = shown("a.xml", text, &ReadOptions::default());
+    assert!(error.contains("`</br>`") && error.contains("`</r>`"), "{error}");
+    check("a.html", &[(text, "Ann|The Ferry|Oslo 1")]);
+}
+
+#[test]
+fn an_element_is_hidden_only_where_it_is_not_text() {
+    check(
+        "a.xml",
+        &[
+            ("<item><style>Baroque</style><script>He said</script></item>", "Baroque|He said"),
+            ("<r><svg><style>p{}</style><text>a</text></svg><html><script>no</script></html></r>", "a"),
+        ],
+    );
+    check(
+        "a.html",
+        &[("<p>a <desc>b <metadata>c", "a b c"), ("<p>a<svg><desc>no</desc>b<metadata>no</svg>c", "a b c")],
+    );
+    check(
+        "a.xml",
+        &[
+            ("<TEI><p><choice><abbr>Dr</abbr></choice> No</p></TEI>", "Dr No"),
+            ("<TEI><p><choice><unclear>a</unclear><unclear>b</unclear></choice></p></TEI>", "a"),
+            ("<TEI><p><choice><expan>Doctor</expan><abbr>Dr</abbr></choice></p></TEI>", "Doctor"),
+        ],
+    );
+}
+
+#[test]
+fn a_line_end_inside_a_word_is_no_space() {
+    check(
+        "a.html",
+        &[
+            ("<p>Re&shy;\r\n  gierung", "Re\u{AD}gierung"),
+            ("<p>我们喜\n  <b>欢</b>音 乐\nand\n我", "我们喜欢音 乐 and 我"),
+        ],
+    );
+    check(
+        "a.xml",
+        &[
+            ("<TEI><p>Ge&#173;<lb/>schichte Ge¬\n<lb/>schichte</p></TEI>", "Geschichte Geschichte"),
+            ("<TEI><p>喜\n欢<lb/>音\n&amp;</p></TEI>", "喜欢音 &"),
+        ],
+    );
+}
+
+#[test]
+fn a_repeated_line_is_dropped_only_if_the_captions_scroll() {
+    let srt = |cues: &[&str]| -> String {
+        cues.iter()
+            .zip(1..)
+            .map(|(text, n)| format!("{n}\n00:00:0{n},001 --> 00:00:0{},000\n{text}\n\n", n + 1))
+            .collect()
+    };
+    check(
+        "a.srt",
+        &[
+            (&srt(&["- Hello\n- Yes", "- Yes\n- Good", "- Good\n- Bye"]), "Hello|Yes|Yes|Good|Good|Bye"),
+            (&srt(&["Thanks", "Thanks\nSee you"]), "Thanks Thanks See you"),
+            (&srt(&["a\nb", "b\nc", "c\nd"]), "a b c d"),
+        ],
+    );
+}
+
+#[test]
+fn untidy_times_and_repeated_headers_are_not_text() {
+    for times in ["00:00:01, 000 --> 00:00:02, 000", "00:00:01,000 -> 00:00:02,000", "-00:00:01,000 --> -00:00:00,500"]
+    {
+        let srt = format!("1\n{times}\na\n\n2\n{times}\n10:30 -> 11:00\n");
+        ["a", "a.srt"].into_iter().for_each(|name| check(name, &[(&srt, "a 10:30 -> 11:00")]));
+    }
+    check("a.vtt", &[(&"WEBVTT\nKind: captions\n\n00:01.000 --> 00:02.000\na\n".repeat(2), "a a")]);
+}

@@ -197,3 +197,32 @@ fn a_vertical_file_gives_its_words_between_any_tags() {
     // What `tokenize --keep-docs --markers` prints is not vertical.
     assert_eq!(shown("a", "<doc title=\"d\">\n<s> a </s>\n</doc>\n", &ReadOptions::default()), "d: <s> a </s>");
 }
+
+#[test]
+fn vertical_files_are_detected_and_split_as_taggers_write_them() {
+    let default = ReadOptions::default();
+    for end in ["\n", "\r\n"] {
+        let tagged = "It\tPP\tit\nleft\tVBD\tleave\n.\tSENT\t.\n".replace('\n', end).repeat(50);
+        assert_eq!(shown("a.vert", tagged, &default), format!("a.vert: {}", ["It left ."; 50].join("|")));
+    }
+    for (text, lines) in [
+        ("<S>\na\tX\n.\tSENT\n)\tX\n</S>\n<S>\nb\tX\n</S>\n", "a . )|b"),
+        ("<s>\nThe\tDT\t\nend\tNN\t\n</s>\n", "The end"),
+        ("<p>\nGo\n<g/>\n!\n</p>\n", "Go !"),
+        ("<s>\nin\tIN\nNew York\tNP\n</s>\n", "in New_York"),
+    ] {
+        assert_eq!(shown("a", text, &default), format!("a: {lines}"));
+    }
+}
+
+#[test]
+fn the_remedy_for_a_record_without_text_does_not_go_in_a_circle() {
+    let records = "{\"data\":{\"text\":\"a\"}}\n{\"errors\":[{\"title\":\"Not found\"}]}\n";
+    assert!(shown("a.jsonl", records, &with_text_field("data.text")).contains("--skip-bad"));
+    for array in [r#"[{"text": "a"}, null]"#, r#"[{"text": "a"}, {"text": 5}]"#, r#"[null, {"text": "a"}]"#] {
+        assert!(shown("a.json", array, &ReadOptions::default()).contains("--skip-bad"), "{array}");
+    }
+    let chat = r#"{"m": [{"content": "a"}, {"content": [{"text": "b"}]}]}"#;
+    assert!(shown("a.jsonl", chat, &with_text_field("m[].content")).ends_with("--text-field: 'm[].content[].text'"));
+    assert_eq!(shown("a.jsonl", chat, &with_text_field("m[].content[].text")), "a.jsonl:1: a|b");
+}

@@ -127,3 +127,17 @@ fn parquet_gives_text_from_lists_and_names_from_decimals() {
     assert_eq!(documents(&sandbox, "a.parquet --text-field old --id-field meta.price"), "1.50;a.parquet:2|a|b;0.07|c;");
     sandbox.run("count a.parquet").fails(1, &["--text-field: 'messages[].content', 'old[]'\n"]);
 }
+
+#[test]
+fn an_arrow_type_that_cannot_be_read_is_not_called_damage() {
+    let with =
+        |number: ArrayRef| arrow(vec![("n", number), ("text", Arc::new(StringArray::from(vec!["a"])))], false, None);
+    let mut bytes = with(Arc::new(UInt64Array::from(vec![1])));
+    // The first byte that differs is the width of the integers.
+    let narrow = with(Arc::new(arrow_array::UInt32Array::from(vec![1])));
+    let width = bytes.iter().zip(&narrow).position(|(wide, narrow)| wide != narrow).unwrap();
+    bytes[width] = 128;
+    let sandbox = Sandbox::new();
+    sandbox.write("a.arrow", bytes);
+    sandbox.run("count a.arrow").fails(1, &["a.arrow", "bit width of 128", "only the columns"]);
+}

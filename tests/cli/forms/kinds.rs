@@ -127,3 +127,17 @@ fn a_signal_stops_the_check_of_a_large_file() {
     let ran = sandbox.shell("timeout --preserve-status -s INT -k 30 1 tallygram count a.zst --skip-bad -o out");
     assert!(!matches!(ran.status, None | Some(0 | 137)), "{:?}: {}", ran.status, ran.err);
 }
+
+#[test]
+fn a_tag_at_the_start_of_pretokenized_text_is_a_word() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "<start> hello there </start>\n");
+    assert_eq!(sandbox.run("tokenize --pretokenized < a").ok(), "<start> hello there </start>\n");
+}
+
+#[test]
+fn skip_bad_is_offered_for_the_second_record() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", "{\"text\": \"a\"}\n{\"error\": \"Not found\"}\n");
+    sandbox.run("count a.jsonl").fails(1, &["a.jsonl:2:", "--skip-bad"]);
+}

@@ -1,9 +1,12 @@
 //! Rank 0's checks that keep a job from replacing a good result with a bad one, or from starting in vain.
 
+use std::fmt::Display;
+use std::path::Path;
+
 use super::{Destination, Existing, Job};
-use crate::base::{ByteSize, Error, Result, Totals};
-use crate::input::Tasks;
-use crate::output::{Checksum, Folder};
+use crate::base::{ByteSize, Error, Result};
+use crate::input::{InputFile, Listing, Tasks};
+use crate::output::{Checksum, Folder, Manifest, is_result_folder};
 
 /// Fails before any work if the new result is known not to fit beside the old one.
 pub fn room_for_both(folder: &Folder, job: &impl Job, fingerprint: Option<Checksum>, tasks: &Tasks) -> Result<()> {
@@ -30,24 +33,44 @@ pub fn no_room(folder: &Folder, size: u64, room: u64, ways_to_shrink: &str) -> E
     ))
 }
 
-/// For a job that has found nothing in its input: fails if that is because all was skipped as bad, or if its
-/// empty result would replace another. An unmounted folder and a failed program in a pipe both look empty.
-pub fn allow_empty_input(input: &Totals, destination: &Destination, folder: Option<&Folder>) -> Result<()> {
-    if input.get("skipped_files") + input.get("skipped_records") > 0 {
+/// Fails before any work if a folder of the input is empty, and the job would replace a result or an
+/// unfinished job. A disk that is not mounted looks like that.
+pub fn listing_may_replace(listing: &Listing, destination: &Destination) -> Result<()> {
+    let is_empty = listing.empty_folder.is_some() || listing.files.is_empty();
+    match destination {
+        Destination::Folder { path, existing: Existing::Replace, .. } if is_empty && is_result_folder(path) => {
+            Err(not_replaced(listing.empty_folder.as_ref().map(|folder| folder.display()), path))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Fails if the job has found nothing because all was skipped as bad. Also fails if the result is to replace
+/// another, and its whole input or one of its streams was empty. A failed program in a pipe looks like that.
+pub fn input_was_sound(
+    job: &impl Job,
+    result: &Manifest,
+    streams: &[InputFile],
+    replaced: Option<&Path>,
+) -> Result<()> {
+    let (input, has_read_nothing) = (&result.input, job.has_read_nothing(result));
+    if has_read_nothing && input.get("skipped_files") + input.get("skipped_records") > 0 {
         let example = input.notes.last().map(|note| format!(" ({note})")).unwrap_or_default();
         return Err(Error::data(format!(
             "--skip-bad has left nothing to count{example}. Run the job without it to see the first error and its remedy"
         )));
     }
-    match destination {
-        Destination::Folder { path, existing: Existing::Replace, .. }
-            if folder.and_then(Folder::old_result).is_some() =>
-        {
-            Err(Error::data(format!(
-                "the input is empty, so the result in {} was not replaced. Check that the input is mounted, and that any program before a pipe has worked. To write an empty result, delete the old one first",
-                path.display()
-            )))
-        }
+    let empty_stream = streams.iter().find(|stream| stream.stream_start().is_some_and(<[u8]>::is_empty));
+    match replaced {
+        Some(path) if has_read_nothing || empty_stream.is_some() => Err(not_replaced(empty_stream, path)),
         _ => Ok(()),
     }
+}
+
+fn not_replaced(empty: Option<impl Display>, folder: &Path) -> Error {
+    Error::data(format!(
+        "{} is empty, so the result in {} was not replaced. Check that the input is mounted, and that any program before a pipe has worked. If it is meant to be empty, delete the old result first",
+        empty.map_or("the input".to_owned(), |empty| empty.to_string()),
+        folder.display()
+    ))
 }

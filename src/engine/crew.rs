@@ -7,15 +7,19 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Resource, getrlimit};
+
 use super::message::{Report, Work};
 use super::{Context, Job, Runs};
-use crate::base::{Error, ErrorKind, Result, Totals, lock};
+use crate::base::{Error, ErrorKind, Result, Totals, index, lock};
 use crate::input::{Task, TaskId};
 use crate::output::Written;
 use crate::sorted::{Partition, Run};
 
-/// With more parts waiting for the disk, the threads wait too. Each part keeps its files open meanwhile.
-const MOST_UNSYNCED_PARTS: usize = 32;
+/// How many parts may wait for the disk before the threads wait too. Each keeps up to three files open.
+fn most_unsynced_parts() -> usize {
+    index(getrlimit(Resource::Nofile).current.map_or(32, |files| (files / 32).min(32)))
+}
 
 /// The time that all threads have spent on each thing, and the tasks that they have read.
 #[derive(Clone, Copy, Default)]
@@ -256,7 +260,7 @@ impl<S: Send + 'static> Crew<S> {
             let (job, own) = (Arc::clone(job), Arc::clone(&crew));
             start_thread("crew", Box::new(move || own.work(&*job)))?;
         }
-        let ((to_sync, finished), own) = (sync_channel(MOST_UNSYNCED_PARTS), Arc::clone(&crew));
+        let ((to_sync, finished), own) = (sync_channel(most_unsynced_parts()), Arc::clone(&crew));
         *lock(&crew.context.to_sync) = Some(to_sync);
         start_thread("sync", Box::new(move || own.sync_parts(finished)))?;
         Ok(crew)

@@ -13,9 +13,9 @@ use super::message::{Hello, Order, Report, Start};
 use super::queue::Queue;
 use super::signals::Interrupt;
 use super::world::{Ending, Observer};
-use super::{Destination, Job, Phase, Plan, Progress, Setup};
+use super::{Destination, Existing, Job, Phase, Plan, Progress, Setup};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::input::{InputFile, Listing, ListingDigest, TaskId, check_unchanged};
+use crate::input::{InputFile, ListingDigest, StreamStart, TaskId, check_unchanged};
 use crate::output::{
     Checksum, Claim, Durability, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written,
     is_result_folder,
@@ -25,8 +25,6 @@ use crate::transport::Rank;
 
 const TICK: Duration = Duration::from_millis(50);
 const SILENCE: &str = "it does not answer";
-/// How many input files each rank looks at before any work.
-const SAMPLES: usize = 32;
 
 pub struct Leader<'a, J> {
     job: &'a J,
@@ -44,6 +42,8 @@ pub struct Leader<'a, J> {
     parts: BTreeMap<Partition, Written>,
     /// Tasks have gone out since the input files were last seen to be unchanged.
     has_unchecked_input: bool,
+    /// The inputs that only this rank reads.
+    streams: Vec<InputFile>,
 }
 
 /// What the manifest says of a job whose parts are all written.
@@ -76,6 +76,7 @@ impl<'a, J: Job> Leader<'a, J> {
             folder: None,
             parts: BTreeMap::new(),
             has_unchecked_input: false,
+            streams: Vec::new(),
         }
     }
 
@@ -98,15 +99,12 @@ impl<'a, J: Job> Leader<'a, J> {
         Ending { outcome, alive }
     }
 
-    /// Commits the result, unless the job has read nothing and should have.
+    /// Commits the result, unless its input was empty and should not have been.
     fn finish(&mut self, manifest: Manifest) -> Result<Manifest> {
-        if self.job.has_read_nothing(&manifest)
-            && let Err(error) =
-                checks::allow_empty_input(&manifest.input, &self.setup.destination, self.folder.as_ref())
-        {
-            self.folder.iter_mut().for_each(Folder::discard_parts);
-            return Err(error);
-        }
+        let is_asked = matches!(self.setup.destination, Destination::Folder { existing: Existing::Replace, .. });
+        let replaced = self.folder.as_ref().filter(|folder| is_asked && folder.old_result().is_some());
+        checks::input_was_sound(self.job, &manifest, &self.streams, replaced.map(Folder::path))
+            .inspect_err(|_| self.folder.iter_mut().for_each(Folder::discard_parts))?;
         self.folder.take().map_or(Ok(()), |folder| folder.finish(&manifest)).map(|()| manifest)
     }
 
@@ -224,6 +222,8 @@ impl<'a, J: Job> Leader<'a, J> {
             self.check_input(&plan)?;
         }
         let mut totals = totals?;
+        self.streams = plan.tasks.files().iter().filter(|file| file.size.is_none()).cloned().collect();
+        self.compare_streams(&coordinator)?;
         totals.absorb(&skipped);
         self.parts.values().for_each(|written| totals.absorb(&written.totals));
         Ok(Done::Now { job, totals, passes: coordinator.pass(), resumed_parts })
@@ -235,9 +235,23 @@ impl<'a, J: Job> Leader<'a, J> {
             Destination::Stdout => (None, Some(1)),
             Destination::Folder { path, parts, .. } => (Some(&**path), *parts),
         };
-        let Listing { files, skipped } = self.setup.inputs.listing(output, is_result_folder)?;
-        let digest = ListingDigest::new(&self.setup.inputs, &files);
-        Ok((self.job.plan(files, parts)?, digest, skipped))
+        let listing = self.setup.inputs.listing(output, is_result_folder)?;
+        checks::listing_may_replace(&listing, &self.setup.destination)?;
+        let has_others = self.post.size > 1;
+        let digest =
+            if has_others { ListingDigest::new(&self.setup.inputs, &listing.files) } else { ListingDigest::default() };
+        Ok((self.job.plan(listing.files, parts)?, digest, listing.skipped))
+    }
+
+    /// Fails if another rank was given other text in place of a stream that this one has read.
+    fn compare_streams(&mut self, coordinator: &Coordinator) -> Result<()> {
+        let starts = StreamStart::of(&self.streams);
+        let is_asked = |rank: &Rank| !starts.is_empty() && *rank != Rank::LEADER && coordinator.is_member(*rank);
+        let ranks = BTreeSet::from_iter(self.answering.iter().copied().filter(is_asked));
+        ranks.iter().for_each(|&rank| self.post.order(rank, Order::CompareStreams(starts.clone())));
+        let answers =
+            self.collect(ranks, |report| if let Report::Compared(outcome) = report { Some(outcome) } else { None })?;
+        answers.into_iter().try_for_each(|(rank, outcome)| outcome.map_err(|error| self.blame(rank, error)))
     }
 
     /// Fails if an input file has changed since it was listed. Different ranks, or passes, may then have read
@@ -258,9 +272,6 @@ impl<'a, J: Job> Leader<'a, J> {
         token: u64,
         partitions: usize,
     ) -> Result<BTreeMap<Rank, usize>> {
-        let files = plan.tasks.files();
-        let samples = files.iter().step_by(files.len().div_ceil(SAMPLES).max(1)).chain(files.last());
-        let samples: Vec<InputFile> = samples.filter(|file| file.is_listed()).cloned().collect();
         let weight = plan.tasks.total_weight();
         for (&rank, hello) in hellos {
             let neighbours = hellos.iter().filter(|(_, other)| other.host == hello.host);
@@ -273,7 +284,6 @@ impl<'a, J: Job> Leader<'a, J> {
                     partitions,
                     durability: self.durability,
                     weight,
-                    samples: samples.clone(),
                     listing: listing.clone(),
                     neighbours,
                     on_cores,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, Totals};
-use crate::input::{InputFile, ListingDigest, Task, TaskId};
+use crate::input::{ListingDigest, StreamStart, Task, TaskId};
 use crate::output::{Durability, RankReport, Written};
 use crate::sorted::Partition;
 use crate::transport::Rank;
@@ -75,6 +75,8 @@ pub enum Order {
     },
     /// Stop fetching from this rank, and serving it.
     Forget(Rank),
+    /// Check that this rank was not given other text in these streams.
+    CompareStreams(Vec<StreamStart>),
     /// Stop all work, and drop all runs.
     Stop,
 }
@@ -87,8 +89,7 @@ pub struct Start {
     pub durability: Durability,
     /// A guess at the bytes of text, unless some come from a stream.
     pub weight: Option<u64>,
-    /// Some input files, which every rank must see.
-    pub samples: Vec<InputFile>,
+    /// The input files, which every rank must see.
     pub listing: ListingDigest,
     /// The ranks on the worker's host, and how many of them share its cores.
     pub neighbours: Vec<Rank>,
@@ -119,6 +120,7 @@ pub enum Report {
     Unreachable(Rank),
     /// The worker has stopped, and dropped its runs.
     Failed(Option<Work>, Error),
+    Compared(Result<()>),
     Stopped(Box<RankReport>),
 }
 

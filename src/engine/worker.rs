@@ -14,6 +14,7 @@ use super::signals::Interrupt;
 use super::world::Ending;
 use super::{Budget, Context, Job, Setup, machine};
 use crate::base::{ByteSize, Error, ErrorKind, Result};
+use crate::input::StreamStart;
 use crate::output::{RankReport, Target, is_result_folder};
 use crate::sorted::Pool;
 use crate::transport::Rank;
@@ -111,6 +112,9 @@ impl<J: Job> Worker<J> {
         match mail {
             Some(Mail::Order(Order::Greet)) => self.post.report(Report::Hello(self.hello.clone())),
             Some(Mail::Order(Order::Start(start))) => self.active = Some(self.start(*start)?),
+            Some(Mail::Order(Order::CompareStreams(starts))) => {
+                self.post.report(Report::Compared(starts.iter().try_for_each(StreamStart::check)));
+            }
             Some(Mail::Order(Order::Stop)) => {
                 let report = self.stop();
                 self.post.report(Report::Stopped(Box::new(report)));
@@ -194,10 +198,6 @@ impl<J: Job> Worker<J> {
     fn start(&self, start: Start) -> Result<Active<J>> {
         let Setup { inputs, destination, resources } = &self.setup;
         if self.post.rank != Rank::LEADER {
-            for file in &start.samples {
-                let unseen = |error| Error::data(format!("{error}. Every host must see the input at the same path"));
-                file.check(file.path().metadata()).map_err(unseen)?;
-            }
             start.listing.check(inputs, destination.path().map(|path| &**path), is_result_folder)?;
         }
         let pool = Pool::new(resources.spill_folder());

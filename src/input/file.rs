@@ -5,11 +5,12 @@ use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::version::Version;
-use crate::base::{Error, Result, read_ahead, refuse_url};
+use crate::base::{Error, Result, read_ahead, refuse_url, table_hash};
 
 const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "bz2", "xz"];
 
@@ -23,6 +24,11 @@ pub struct InputFile {
     pub size: Option<u64>,
     /// When the file last changed, in seconds and nanoseconds.
     pub modified: (i64, i64),
+    /// A hash of the time of the last change of any kind, which no program can set back.
+    pub changed: u64,
+    /// For a stream, its first bytes once this process has read them. Clones share them.
+    #[serde(skip)]
+    pub(super) stream_start: Option<Arc<OnceLock<Vec<u8>>>>,
     /// The version that this process found, if the file is from its listing of the input.
     #[serde(skip)]
     pub(super) listed: Option<Version>,
@@ -37,6 +43,8 @@ impl InputFile {
             name_start,
             size: regular.map(Metadata::len),
             modified,
+            changed: regular.map_or(0, |metadata| table_hash(&(metadata.ctime(), metadata.ctime_nsec()))),
+            stream_start: regular.is_none().then(Arc::default),
             listed: regular.and_then(Version::of),
         }
     }
@@ -52,9 +60,9 @@ impl InputFile {
         Self { size: Some(size), ..Self::new(path, 0, None) }
     }
 
-    /// Whether this is a regular file that this process has found in its listing of the input.
-    pub fn is_listed(&self) -> bool {
-        self.listed.is_some()
+    /// The first bytes of a stream that this process has read.
+    pub fn stream_start(&self) -> Option<&[u8]> {
+        self.stream_start.as_ref()?.get().map(Vec::as_slice)
     }
 
     /// The path to open.

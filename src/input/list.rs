@@ -39,6 +39,8 @@ pub struct Listing {
     pub files: Vec<InputFile>,
     /// Counts and notes on what was found in folders, and is not read.
     pub skipped: Totals,
+    /// A folder that was named and holds nothing at all, as where a disk is not mounted.
+    pub empty_folder: Option<PathBuf>,
 }
 
 impl Inputs {
@@ -71,6 +73,7 @@ impl Inputs {
             holds_result,
             files: Vec::new(),
             skipped: Skipped::default(),
+            empty_folder: None,
         };
         for path in &self.paths {
             walk.add(path)?;
@@ -93,12 +96,12 @@ impl Inputs {
                     "no file matches --include {globs}. Write a glob in quotes, such as '*.txt'"
                 )));
             }
-            _ => {}
+            _ => walk.empty_folder.iter().for_each(|folder| log::warn!("the input {} is empty", folder.display())),
         }
         if !walk.excluded_any && !self.exclude.is_empty() {
             log::warn!("nothing in a folder matches --exclude {}", self.exclude.join(", "));
         }
-        Ok(Listing { files: walk.files, skipped })
+        Ok(Listing { files: walk.files, skipped, empty_folder: walk.empty_folder })
     }
 }
 
@@ -136,6 +139,7 @@ struct Walk {
     excluded_any: bool,
     files: Vec<InputFile>,
     skipped: Skipped,
+    empty_folder: Option<PathBuf>,
 }
 
 impl Walk {
@@ -191,10 +195,14 @@ impl Walk {
         let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let mut entries = WalkDir::new(root).follow_links(true).min_depth(1).sort_by(by_name).into_iter();
         let name_start = root.join("x").as_os_str().len() - 1;
-        let mut found = Vec::new();
+        let (mut found, mut is_empty) = (Vec::new(), true);
         while let Some(entry) = entries.next() {
+            is_empty = false;
             let entry = match entry {
-                Err(error) if error.loop_ancestor().is_some() => continue,
+                Err(error) if error.loop_ancestor().is_some() => {
+                    self.skipped.add(Reason::Duplicate, error.path().unwrap_or(root));
+                    continue;
+                }
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
                     if path != root && !self.wants(&path, name_start, None) {
@@ -217,6 +225,9 @@ impl Walk {
                     self.add_found(&mut found, name_start)?;
                 }
             }
+        }
+        if is_empty {
+            self.empty_folder = Some(root.to_owned());
         }
         self.add_found(&mut found, name_start)
     }

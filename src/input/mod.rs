@@ -10,7 +10,7 @@ mod skipped;
 mod tasks;
 mod version;
 
-pub use agreement::ListingDigest;
+pub use agreement::{ListingDigest, StreamStart};
 pub use compression::is_compressed;
 pub use file::InputFile;
 pub use list::{Inputs, Listing};

@@ -13,7 +13,7 @@ use crate::base::{Error, ErrorKind, Result};
 use crate::transport::Launch;
 
 /// How much of a file is looked at to tell what it is.
-const HEAD_BYTES: usize = 4096;
+pub const HEAD_BYTES: usize = 4096;
 
 /// Reads as much as is needed to tell what a file is.
 pub fn read_head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -65,6 +65,7 @@ impl Opened {
     pub fn decompress(mut self) -> Result<(Vec<u8>, Bytes, bool)> {
         let head = read_head(&mut self)?;
         let input = Arc::clone(&self.input);
+        input.stream_start.as_ref().map(|start| start.get_or_init(|| head.clone()));
         let packed = from_start(&head, self);
         let Some(compression) = Compression::of(&head) else {
             check_uncompressed(&input, &head)?;

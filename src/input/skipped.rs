@@ -10,11 +10,12 @@ use crate::base::{Totals, grouped};
 const MOST_NAMES: usize = 20;
 
 /// Files and folders that describe a data set, and are not its text.
-const METADATA: [&str; 16] = [
-    "{README,Readme,ReadMe,readme}{,.md,.txt,.rst,.MD,.TXT}",
+const METADATA: [&str; 17] = [
+    "{README,Readme,ReadMe,readme}{,.md,.txt,.rst,.MD,.TXT,.??.md,.??-??.md}",
     // "License.txt" is more likely an article of that name.
-    "{LICENSE,LICENCE,license,licence,COPYING,NOTICE}{,.md,.txt,.MD,.TXT}",
-    "CITATION{,.cff,.bib}",
+    "{LICENSE,LICENCE,license,licence,COPYING,NOTICE}{,.md,.txt,.rst,.MD,.TXT}",
+    "{LICENSE,LICENCE}-[A-Z]*",
+    "{CITATION,CITATION.cff,CITATION.bib,citation.bib}",
     "{MD5,SHA1,SHA256,SHA512}SUMS{,.txt}",
     // Hugging Face's `datasets`. Its cache files are transformed copies of the data.
     "dataset_{info,infos,dict}.json",
@@ -60,7 +61,7 @@ impl Reason {
 
     /// The name of its count in the manifest, the words for one and for several, and a remedy.
     fn words(self) -> [&'static str; 4] {
-        const INCLUDE: &str = ". To read such a file, name it or match it with --include";
+        const INCLUDE: &str = ". To read one, name it as an input, or match its files with --include";
         match self {
             Self::Hidden => ["skipped_hidden", "hidden file or folder", "hidden files or folders", INCLUDE],
             Self::Metadata => ["skipped_metadata", "metadata file", "metadata files", INCLUDE],

@@ -10,6 +10,7 @@ use crate::base::{Error, ErrorKind, Result, in_parallel, table_hash};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Version {
     pub size: u64,
+    inode: u64,
     modified: (i64, i64),
     /// The time of the last change of any kind. Unlike `modified`, a program cannot set it back.
     changed: (i64, i64),
@@ -22,6 +23,7 @@ impl Version {
     pub fn of(metadata: &Metadata) -> Option<Self> {
         metadata.is_file().then(|| Self {
             size: metadata.len(),
+            inode: metadata.ino(),
             modified: (metadata.mtime(), metadata.mtime_nsec()),
             changed: (metadata.ctime(), metadata.ctime_nsec()),
             attributes: table_hash(&(metadata.mode(), metadata.uid(), metadata.gid(), metadata.nlink())),
@@ -38,12 +40,14 @@ impl Version {
             Some(now) if now.size != self.size => {
                 Err(changed(file, &format!("changed from {} to {} bytes", self.size, now.size)))
             }
-            // `chmod` and `ln` also move the time of the last change, and do no harm.
-            Some(now)
-                if now.modified == self.modified
-                    && (now.changed == self.changed || now.attributes != self.attributes) =>
-            {
-                Ok(())
+            // Some file systems give a file another inode number from time to time, so that alone means nothing.
+            Some(now) if (now.modified, now.changed) == (self.modified, self.changed) => Ok(()),
+            Some(now) if (now.modified, now.inode) == (self.modified, self.inode) => {
+                match now.attributes == self.attributes {
+                    // `chmod` and `ln` also move the time of the last change, and do no harm.
+                    false => Ok(()),
+                    true => Err(changed(file, "was touched, and may have been rewritten with its time set back,")),
+                }
             }
             _ => Err(changed(file, "was rewritten or replaced")),
         }

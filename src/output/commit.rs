@@ -107,7 +107,11 @@ impl<'a> Commit<'a> {
 
     /// Moves these files from the staging folder into the result folder.
     fn move_in(&self, mut names: impl Iterator<Item = impl AsRef<Path>>) -> io::Result<()> {
-        names.try_for_each(|name| fs::rename(self.staging.join(&name), self.folder.join(&name)))?;
+        names.try_for_each(|name| match self.folder.join(&name) {
+            // The user may have saved a file here after a crash.
+            target if target.symlink_metadata().is_ok() => Err(foreign::not_ours(&target).into()),
+            target => fs::rename(self.staging.join(&name), target),
+        })?;
         self.durability.sync_names(self.folder)
     }
 }

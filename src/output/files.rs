@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,8 +13,9 @@ use super::checksum::{FileSum, Sum};
 use super::disk::remove_garbage;
 use super::layout::{draft_path, drafts_folder};
 use super::{Durability, Part, numbered};
-use crate::base::{Error, Result, lock};
+use crate::base::{Error, Result, lock, printable};
 use crate::sorted::Pool;
+use crate::transport::Launch;
 
 /// Writes of this size, at multiples of it, let the system cache a file in large pages.
 const WRITE_BYTES: usize = 256 << 10;
@@ -93,7 +94,9 @@ impl Target {
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
         let file = file.map_err(|cause| self.failure(cause))?;
-        Ok(PartFile { file, draft, buffer: Vec::new(), on_its_way: 0 })
+        // Open MPI gives a rank a terminal, wherever its output goes.
+        let is_terminal = draft.path.is_none() && file.is_terminal() && !Launch::is_under_launcher();
+        Ok(PartFile { file, is_terminal, draft, buffer: Vec::new(), on_its_way: 0 })
     }
 
     /// Starts the folder `name`.
@@ -159,6 +162,7 @@ impl Drop for Draft {
 pub struct PartFile {
     draft: Draft,
     file: File,
+    is_terminal: bool,
     buffer: Vec<u8>,
     /// How many bytes the system has been told to write to the disk.
     on_its_way: u64,
@@ -177,6 +181,16 @@ impl PartFile {
         Ok(())
     }
 
+    /// Writes whole lines to a terminal, with the control characters in their fields escaped.
+    #[cold]
+    fn show(&mut self, lines: &[u8]) -> io::Result<()> {
+        for field in String::from_utf8_lossy(lines).split_inclusive(['\t', '\n']) {
+            let text = field.trim_end_matches(['\t', '\n']);
+            self.buffer.extend(printable(text).bytes().chain(field[text.len()..].bytes()));
+        }
+        Ok(self.write_buffer(u64::MAX)?)
+    }
+
     /// Writes what is left, and returns the file's entry for the manifest.
     pub fn finish(mut self) -> Result<FileSum> {
         self.write_buffer(0)?;
@@ -187,6 +201,9 @@ impl PartFile {
 impl Write for PartFile {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_terminal {
+            return self.show(bytes).map(|()| bytes.len());
+        }
         let size = bytes.len().min(WRITE_BYTES - self.buffer.len());
         self.buffer.extend_from_slice(&bytes[..size]);
         if self.buffer.len() == WRITE_BYTES {

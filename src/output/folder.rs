@@ -16,6 +16,9 @@ use super::{Checksum, Durability, Identity, Manifest, Part, Written, foreign, fr
 use crate::base::{Error, ErrorKind, Result, Totals, in_parallel};
 use crate::sorted::Partition;
 
+/// The log target of the line that tells `run/cluster` the id of the result that a launch is writing.
+pub const SUPERVISOR_LOG: &str = "supervisor";
+
 /// Whether a job has written, or is writing, to this folder.
 pub fn is_result_folder(folder: &Path) -> bool {
     folder.join(JOURNAL).exists() || (folder.join(MANIFEST).exists() && Manifest::read(folder).is_ok())
@@ -150,7 +153,9 @@ impl Folder {
             foreign::check_folder(&files, &parts)?;
             self.move_parts(&parts, &staging)?;
         }
-        if difference.is_none() {
+        if difference.is_none() && !self.header.identity.is_untouched_since(&earlier.identity) {
+            log::info!("starting again: an input file has been copied, moved or touched, and so may hold other text");
+        } else if difference.is_none() {
             let is_sound = |part: &Part| {
                 part.files()
                     .all(|file| staging.join(&file.name).exists() && files.is_intact(part, file).unwrap_or(false))
@@ -224,6 +229,7 @@ impl Folder {
         }
         unsound.iter().for_each(|name| remove_garbage(&staging.join(name)));
         self.is_writing = true;
+        log::trace!(target: SUPERVISOR_LOG, "tallygram-result {}", String::from(self.id()));
         let temporary = drafts_folder(&self.path, self.token).join(JOURNAL);
         let journal = Journal::create(&self.path, &temporary, &self.header, &self.parts);
         self.journal = Some(journal.map_err(|cause| self.failure(&cause))?);

@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 
+use rustix::fs::{Access, access};
+
 use super::Part;
 use super::disk::if_present;
 use super::layout::{JOURNAL, LOCK, MANIFEST, is_drafts_folder, is_part_name, is_staging_folder};
@@ -24,7 +26,7 @@ pub fn check_folder(files: &StoredFiles, parts: &[Part]) -> Result<Option<OsStri
     let folder = files.folder();
     let mut others = names(folder)?;
     others.retain(|name| {
-        !([LOCK, JOURNAL, MANIFEST].iter().any(|ours| name == ours)
+        !([LOCK, JOURNAL, MANIFEST, "lost+found"].iter().any(|known| name == known)
             || is_drafts_folder(name)
             || is_staging_folder(name))
     });
@@ -46,14 +48,22 @@ pub fn check_folder(files: &StoredFiles, parts: &[Part]) -> Result<Option<OsStri
     }
 }
 
-/// Fails if the part is a folder, and holds a file that its job did not write.
+/// Fails if the part is a folder that cannot be removed, or that holds a file that its job did not write.
 pub fn check_part(files: &StoredFiles, part: &Part) -> Result<()> {
     let path = files.path(&part.file.name);
     if !path.is_dir() {
         return Ok(());
     }
     let (mut others, unreadable) = (names(&path)?, |cause| Error::io("read", &path, &cause));
-    for name in if_present(files.names_in(part)).map_err(unreadable)?.into_iter().flatten() {
+    // To move a folder, one must be allowed to write in it.
+    access(&path, Access::WRITE_OK).map_err(|cause| Error::io("replace", &path, &cause.into()))?;
+    let Some(ours) = if_present(files.names_in(part)).map_err(unreadable)? else {
+        return Err(Error::data(format!(
+            "the list of the files in {} is lost, so they cannot be told from your own. Delete that folder",
+            path.display()
+        )));
+    };
+    for name in ours {
         others.remove(std::ffi::OsStr::new(&name.map_err(unreadable)?));
     }
     others.first().map_or(Ok(()), |name| Err(not_ours(&path.join(name))))

@@ -23,6 +23,9 @@ pub struct Identity {
     files: usize,
     /// Of the path, size and time of each file. A stream has none, and cannot be resumed.
     input: Option<Checksum>,
+    /// Of the time of each file's last change of any kind. It shows a file that was replaced with its time set back.
+    #[serde(default)]
+    changed: u64,
 }
 
 impl Identity {
@@ -43,7 +46,8 @@ impl Identity {
             )
         });
         let version = format!("{} format {FORMAT_VERSION}", env!("CARGO_PKG_VERSION"));
-        Self { version, options: options.clone(), parts, files: files.len(), input: input.map(Checksum) }
+        let changed = files.iter().fold(0_u64, |before, file| before.wrapping_mul(31).wrapping_add(file.changed));
+        Self { changed, version, options: options.clone(), parts, files: files.len(), input: input.map(Checksum) }
     }
 
     /// A checksum of all of it, unless the input cannot be known again.
@@ -57,6 +61,11 @@ impl Identity {
 
     pub(super) fn can_be_resumed(&self) -> bool {
         self.input.is_some()
+    }
+
+    /// Whether nothing at all has been done to the input files since `earlier`.
+    pub(super) fn is_untouched_since(&self, earlier: &Self) -> bool {
+        self.changed == earlier.changed
     }
 
     /// Why this job cannot go on from `earlier`.

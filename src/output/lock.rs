@@ -94,7 +94,9 @@ fn remove_if_abandoned(folder: &Path, path: &Path) -> Result<()> {
     if path.is_symlink() {
         return Err(not_ours(path));
     }
-    let Some(file) = if_present(File::options().read(true).write(true).open(path)).map_err(failure)? else {
+    // NFS locks only a file that is open for writing, but the file may be another user's.
+    let opened = File::options().read(true).write(true).open(path).or_else(|_| File::open(path));
+    let Some(file) = if_present(opened).map_err(failure)? else {
         return Ok(());
     };
     let mut bytes = Vec::new();

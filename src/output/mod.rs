@@ -19,7 +19,7 @@ mod stored;
 pub use checksum::{Checksum, FileSum};
 pub use disk::{Durability, free_space};
 pub use files::{PartFile, PartFolder, Target};
-pub use folder::{Claim, Existing, Folder, is_result_folder};
+pub use folder::{Claim, Existing, Folder, SUPERVISOR_LOG, is_result_folder};
 pub use journal::{Identity, Written};
 pub use layout::MANIFEST;
 pub use manifest::{FORMAT_VERSION, Manifest, OrderStats, Part, RankReport, part_name};

@@ -9,7 +9,7 @@ use log::{Level, LevelFilter};
 use super::MessageFlags;
 use crate::base::{ByteSize, Totals, grouped, printable};
 use crate::engine::{Destination, Phase, Progress, World};
-use crate::output::Manifest;
+use crate::output::{Manifest, SUPERVISOR_LOG};
 
 /// A job that is over sooner shows no bar.
 const BAR_AFTER: Duration = Duration::from_millis(300);
@@ -48,6 +48,7 @@ impl Screen {
         let started = Instant::now();
         env_logger::Builder::new()
             .filter_level(level)
+            .filter_module(SUPERVISOR_LOG, if super::is_supervised() { LevelFilter::Trace } else { LevelFilter::Off })
             .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
             .format(move |out, record| {
                 let message = record.args().to_string();

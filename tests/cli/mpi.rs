@@ -81,6 +81,21 @@ fn ranks_that_have_different_inputs_are_refused() {
     launch("in", "apart && exec COUNT in").ok();
     sandbox.write("apart/in/only-here.txt", "a");
     launch("in", "apart && exec COUNT in").fails(1, &["rank 1 on", "other files here than on rank 0"]);
+    sandbox.write("apart/in/a.txt", "b");
+    launch("in/a.txt", "apart && exec COUNT in/a.txt").fails(1, &["rank 1 on", "in/a.txt has other content"]);
+}
+
+#[test]
+fn ranks_that_have_different_streams_are_refused_and_copies_of_one_are_counted_once() {
+    let sandbox = Sandbox::new();
+    for command in ["cat $F | tallygram count -", "tallygram count - < $F", "tallygram count <(cat $F)"] {
+        sandbox.write("rank", format!("F=text-${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; {command} --parts 1 -o out"));
+        sandbox.shell("rm -rf out; echo a > text-0; echo b > text-1").ok();
+        sandbox.shell("mpirun -np 2 bash rank").fails(1, &["rank 1 on", "other text here than on rank 0"]);
+        assert!(!sandbox.path("out").exists());
+    }
+    sandbox.shell("cp text-0 text-1; mpirun -np 2 bash rank").ok();
+    assert_eq!(sandbox.lines("out"), "a\t1\n");
 }
 
 #[test]

@@ -79,10 +79,14 @@ fn an_empty_input_replaces_no_result() {
         "true | tallygram count -",
         "true | tallygram count --files-from -",
         "tallygram count empty.gz header.csv blank.txt --per-doc",
+        "echo a > a.txt; tallygram count a.txt unmounted",
+        "tallygram count a.txt <(false)",
         "tallygram merge empty",
         "word_count unmounted",
     ] {
-        sandbox.shell(&format!("{job} -o out --overwrite")).fails(1, &["the input is empty", "out was not replaced"]);
+        sandbox
+            .shell(&format!("{job} -o out --overwrite"))
+            .fails(1, &["is empty, so the result in out was not replaced"]);
         assert_old(&sandbox);
         assert_eq!(sandbox.names("out").len(), 5, "{job}");
     }

@@ -54,3 +54,12 @@ fn a_changed_input_or_option_is_named_and_nothing_is_mixed() {
     sandbox.run(&format!("{COUNT} -o out --overwrite")).ok();
     assert_eq!((sandbox.lines("out"), sandbox.names("out").len()), ("new\t1\n".to_owned(), 3));
 }
+
+#[test]
+fn a_file_that_was_replaced_with_its_size_and_time_kept_is_counted_again() {
+    let (sandbox, _) = Sandbox::with_documents(11, 200, 300);
+    interrupt(&sandbox, "--parts 200", "-KILL");
+    sandbox.shell("tr 1 2 < in.txt > other && touch -r in.txt other && mv other in.txt").ok();
+    sandbox.run(&format!("{COUNT} --parts 200 -o out && tallygram {COUNT} --parts 200 -o clean")).ok();
+    assert!(sandbox.files("out") == sandbox.files("clean"));
+}

@@ -11,6 +11,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         parts_are_synced_before_the_manifest_and_the_folder_after_it_unless_that_is_turned_off,
         a_part_that_rank_0_cannot_read_whole_is_not_accepted,
         a_file_that_the_user_saves_during_an_overwrite_is_kept,
+        so_is_one_that_the_user_saves_after_a_crash,
     )
 }
 
@@ -125,4 +126,19 @@ fn a_file_that_the_user_saves_during_an_overwrite_is_kept() {
         assert_eq!(sandbox.read(name), "mine\n");
         sandbox.shell(&format!("rm -r {name} out/_unfinished.jsonl; tallygram info out --verify")).ok();
     }
+}
+
+fn so_is_one_that_the_user_saves_after_a_crash() {
+    let sandbox = sandbox();
+    sandbox.run("count old.txt -o out && cp out/_manifest.json before").ok();
+    let count = "tallygram count new.txt --format tsv.gz -o $PWD/out --overwrite";
+    let kill_after_commit = "cmp -s before out/_manifest.json || kill -KILL $PPID";
+    assert_ne!(
+        sandbox.shell(&format!("SHIM_FOLDER=$PWD/out SHIM_FAULT='{kill_after_commit}' {SHIM} {count}")).status,
+        Some(0)
+    );
+    sandbox.write("out/part-00000.tsv.gz", "mine");
+    sandbox.shell(count).fails(1, &["did not write", "out/part-00000.tsv.gz"]);
+    assert_eq!(sandbox.read("out/part-00000.tsv.gz"), "mine");
+    sandbox.shell(&format!("tallygram info out --verify && rm out/part-00000.tsv.gz && {count}")).ok();
 }

@@ -27,6 +27,7 @@ fn any_change_to_a_file_that_is_being_read_fails_the_job() {
         rewrite,
         &format!("touch -r in time && {rewrite} && touch -r time in"),
         "tr 0 1 < in > other && touch -r in other && mv other in",
+        "tr 0 1 < in > other && touch -r in other && chmod 600 other && mv other in",
         "rm in",
     ];
     for (original, arguments) in [

@@ -59,6 +59,8 @@ fn no_control_character_of_a_name_reaches_the_terminal() {
     for command in [
         "count in",
         "count in --skip-bad",
+        "count in --lossy --per-doc -o - -q",
+        "tokenize in --lossy --keep-docs -q",
         "count in --lossy --per-doc",
         "count in/good.txt -o \"$N\"",
         "top \"no$N\"",

@@ -17,7 +17,8 @@ pub fn with_mpirun(version: &str, body: &str) -> Sandbox {
             [[ $1 != --version ]] || exec echo '{version}'
             echo >>launches; launch=$(($(wc -l <launches)))
             succeed() {{ echo tallygram-outcome 0 final >&2; }}
-            commit() {{ mkdir -p out; printf '{{\n  "id": "%s",\n  "seconds": %s\n}}\n' $1 $$ >out/_manifest.json; }}
+            commit() {{ echo tallygram-result $1 >&2; write_manifest $1; }}
+            write_manifest() {{ mkdir -p out; printf '{{\n  "id": "%s",\n  "seconds": %s\n}}\n' $1 $$ >out/_manifest.json; }}
             echo tallygram-alive >&2
             {body}"#
         ),
@@ -51,8 +52,8 @@ fn a_result_is_found_however_its_folder_is_named() {
 }
 
 #[test]
-fn the_manifest_of_an_old_result_is_no_success() {
-    let sandbox = with_mpirun(OPEN_MPI, "commit 01d");
+fn the_manifest_of_an_old_result_or_of_another_job_is_no_success() {
+    let sandbox = with_mpirun(OPEN_MPI, "echo tallygram-result 2a >&2; ((launch == 1)) || write_manifest 07e");
     sandbox.write("out/_manifest.json", "{\n  \"id\": \"01d\",\n}\n");
     let (ran, launches) = run(&sandbox, "-o out --overwrite");
     assert_eq!((ran.status, launches), (Some(1), 3), "{}", ran.err);

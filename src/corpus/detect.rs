@@ -6,10 +6,7 @@ use quick_xml::events::Event;
 use super::forms::{arrow_batches, conllu, json, subtitles, vertical, wet, wiki};
 use super::problem::Problem;
 use super::{InputFormat, ReadOptions, refuse};
-use crate::input::InputFile;
-
-/// The head of a file has this size, unless it is all of the file.
-const HEAD_BYTES: usize = 4096;
+use crate::input::{HEAD_BYTES, InputFile};
 
 /// What was learned about a file.
 pub struct Form {

@@ -14,6 +14,6 @@ pub use agreement::{ListingDigest, StreamStart};
 pub use compression::is_compressed;
 pub use file::InputFile;
 pub use list::{Inputs, Listing};
-pub use open::{Opened, read_head};
+pub use open::{HEAD_BYTES, Opened, read_head};
 pub use tasks::{Slice, Task, TaskId, Tasks};
 pub use version::check_unchanged;

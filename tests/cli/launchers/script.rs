@@ -69,6 +69,13 @@ fn a_result_that_is_not_tidied_up_gets_one_more_launch() {
 }
 
 #[test]
+fn a_signal_after_the_end_of_the_job_does_not_change_its_status() {
+    // This mpirun hangs at its end, and answers the SIGTERM that is to stop it with a SIGHUP for the script.
+    let body = "trap 'kill -HUP $PPID; exit' TERM; succeed; while true; do sleep 0.1; done";
+    run(&with_mpirun(OPEN_MPI, body), "-o out").0.ok();
+}
+
+#[test]
 fn a_suspended_job_is_not_a_silent_one() {
     let body = "echo $$ >pid; echo waiting >&2; until [[ -e go ]]; do sleep 0.1; done; sleep 0.3; succeed";
     let suspend = |whole: bool, continues: bool| {

@@ -9,6 +9,8 @@ mod launch;
 pub mod memory;
 #[cfg(feature = "mpi")]
 mod mpi;
+#[cfg(feature = "mpi")]
+mod watchdog;
 
 pub use launch::{Launch, mpi_version};
 

@@ -15,6 +15,7 @@ use mpi::ffi::{self, MPI_Comm, MPI_Request};
 use mpi::traits::{AsRaw, Communicator};
 
 use super::deadline::Deadline;
+use super::watchdog::Watchdog;
 use super::{Arrival, Rank, Transport, host_name};
 use crate::base::{Error, Result, narrow};
 
@@ -161,6 +162,7 @@ pub struct Mpi {
     peers: ManuallyDrop<Vec<Peer>>,
     heads: Vec<MPI_Request>,
     arrivals: VecDeque<(Rank, Arrival)>,
+    watchdog: Watchdog,
 }
 
 impl Mpi {
@@ -186,6 +188,7 @@ impl Mpi {
             peers: ManuallyDrop::new((0..size).map(|_| Peer::default()).collect()),
             heads: vec![no_request(); size],
             arrivals: VecDeque::new(),
+            watchdog: Watchdog::start()?,
         };
         for number in (0..size).filter(|&number| number != rank) {
             let address = mpi.address(number);
@@ -290,9 +293,11 @@ impl Transport for Mpi {
 
     fn poll(&mut self) -> Option<(Rank, Arrival)> {
         if self.arrivals.is_empty() {
-            (0..self.peers.len()).for_each(|number| self.poll_peer(number));
-            // A test that finds nothing moves messages along, and only the next one sees them.
-            while self.poll_any() || self.poll_any() {}
+            self.watchdog.clone().watch(|| {
+                (0..self.peers.len()).for_each(|number| self.poll_peer(number));
+                // A test that finds nothing moves messages along, and only the next one sees them.
+                while self.poll_any() || self.poll_any() {}
+            });
         }
         self.arrivals.pop_front()
     }

@@ -4,6 +4,7 @@
 mod cluster;
 mod commit;
 mod disks;
+mod hangs;
 mod inputs;
 mod locks;
 #[path = "../support/oracle.rs"]
@@ -50,6 +51,7 @@ fn main() {
         cluster::tests(),
         commit::tests(),
         disks::tests(),
+        hangs::tests(),
         inputs::tests(),
         locks::tests(),
         power_cut::tests(),

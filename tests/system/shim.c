@@ -6,6 +6,7 @@
 //   SHIM_FAULT    "kill", "error", "errors" (from that step on), or a shell command to run first.
 //   SHIM_READ     The file before whose third read the shell command SHIM_FAULT runs.
 //   SHIM_LOCKS    If set, every flock succeeds, as between two hosts whose locks are local.
+//   SHIM_MPI      If set, MPI_Testany never returns.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -87,6 +88,11 @@ int flock(int fd, int operation) { return getenv("SHIM_LOCKS") ? 0 : REAL(flock)
 
 int unlinkat(int fd, const char *name, int flags) {
     return (fd == AT_FDCWD ? step("remove", name) : step_on("remove-in", fd)) ? -1 : REAL(unlinkat)(fd, name, flags);
+}
+
+int MPI_Testany(int count, void *requests, int *place, int *done, void *status) {
+    while (getenv("SHIM_MPI")) pause();
+    return REAL(MPI_Testany)(count, requests, place, done, status);
 }
 
 ssize_t read(int fd, void *bytes, size_t size) {

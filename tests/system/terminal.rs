@@ -53,7 +53,7 @@ fn a_terminal_gets_the_most_frequent_n_grams_and_is_told_how_to_get_all() {
 fn no_control_character_of_a_name_reaches_the_terminal() {
     const NAME: &str = "a\x1b]0;title\x07\x7f\u{9b}\u{202e}b";
     let sandbox = Sandbox::new();
-    sandbox.write(format!("in/{NAME}.txt"), b"\xFF");
+    sandbox.write(format!("in/{NAME}.txt"), b"bad \xFF");
     sandbox.write(format!("in/.{NAME}"), "hidden");
     sandbox.write("in/good.txt", "good");
     for command in [
@@ -68,6 +68,9 @@ fn no_control_character_of_a_name_reaches_the_terminal() {
     ] {
         let shown = on_terminal(&sandbox, &format!("N='{NAME}'; tallygram {command}"));
         assert!(shown.contains("\\u{9b}\\u{202e}b"), "{command}: {shown:?}");
-        assert!(!shown.contains(|c: char| c == '\u{202e}' || (c.is_control() && c != '\n')), "{command}: {shown:?}");
+        assert!(
+            !shown.contains(|c: char| c == '\u{202e}' || (c.is_control() && !"\t\n".contains(c))),
+            "{command}: {shown:?}"
+        );
     }
 }

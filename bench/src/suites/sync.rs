@@ -10,14 +10,13 @@ use crate::report::page::Target;
 
 pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let (site, plain) = (bench.site, bench.plain()?);
-    let (first, all) = (megabytes(&plain[..1])?, megabytes(&plain)?);
+    let size = megabytes(&plain)?;
     let (alone, ranks) = (Line::default(), mpirun(site, 2)?);
     let jobs = [
-        (format!("`-n 1-5`, {first}"), &alone, args![plain[0]]),
-        (format!("`-n 1-5`, {all}"), &alone, args![plain]),
+        (format!("`-n 1-5`, {size}"), &alone, args![plain]),
         ("The same under `mpirun -np 2`".into(), &ranks, args![plain, "--threads", "1"]),
-        (format!("`--per-doc`, {first}"), &alone, args![plain[0], "--per-doc"]),
-        (format!("`--per-doc --one-file-each`, {first}"), &alone, args![plain[0], "--per-doc", "--one-file-each"]),
+        (format!("`--per-doc`, {size}"), &alone, args![plain, "--per-doc"]),
+        (format!("`--per-doc --one-file-each`, {size}"), &alone, args![plain, "--per-doc", "--one-file-each"]),
         ("A 20 KB file".into(), &alone, args![bench.start(20_000)?]),
     ];
     for (what, launch, input) in jobs {

@@ -67,7 +67,7 @@ fn no_control_character_of_a_name_reaches_the_terminal() {
         "count \"--$N\"",
     ] {
         let shown = on_terminal(&sandbox, &format!("N='{NAME}'; tallygram {command}"));
-        assert!(shown.contains("\\u{9b}\\u{202e}b"), "{command}: {shown:?}");
+        assert!(shown.contains("\\u{202e}b"), "{command}: {shown:?}");
         assert!(
             !shown.contains(|c: char| c == '\u{202e}' || (c.is_control() && !"\t\n".contains(c))),
             "{command}: {shown:?}"

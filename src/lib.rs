@@ -19,27 +19,27 @@
 //! `ARCHITECTURE.md` says what question each module answers.
 
 pub mod base;
+#[doc(hidden)]
+pub mod cli;
 pub mod corpus;
-pub mod counts;
+mod count;
 pub mod engine;
-pub mod input;
 pub mod mapreduce;
-mod ngram;
-pub mod output;
 pub mod program;
-pub mod sorted;
+pub mod query;
+mod result;
+mod runs;
+pub mod store;
 pub mod text;
 pub mod transport;
 
-pub use base::{Error, ErrorKind, Result};
+pub use base::{Error, ErrorKind, Location, Result, Setting};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
-pub use counts::{
-    Answer, CountOptions, Counts, Entry, Format, MergeOptions, Orders, PrefixSearch, Ranking, Scope, Unanswerable,
-    merge,
-};
+pub use count::{count, tokenize};
 pub use engine::{Destination, Durability, Existing, Resources, Setup, World};
-pub use input::Inputs;
-pub use ngram::{count, tokenize};
-pub use output::Manifest;
-pub use sorted::Tally;
+pub use query::{Answer, Counts, Entry, MergeOptions, PrefixSearch, Ranking, Unanswerable, merge};
+pub use result::{CountOptions, Format, Orders, Scope};
+pub use runs::trie::Tally;
+pub use store::input::Inputs;
+pub use store::output::Manifest;
 pub use text::{Language, TextOptions, Tokens, Within, WordList};

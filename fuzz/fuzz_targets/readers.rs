@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use tallygram::corpus::{Corpus, Document, Documents};
-use tallygram::input::InputFile;
+use tallygram::store::input::InputFile;
 use tallygram::text::{Fault, Layout};
 use tallygram::{BadInput, ReadOptions, TextOptions};
 use tempfile::TempDir;

@@ -1,27 +1,31 @@
-//! The one error type. It travels between ranks, so it is a kind and a finished message.
+//! The one error type. An error is data: what is wrong, where, what was expected and found, and the remedies.
+//!
+//! Each interface turns that into words with [`Error::describe`], and spells the settings in its own way.
 
+use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
+
+use super::{Message, Setting};
 
 /// The result of anything that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Whose fault an error is, which decides whether the work is worth trying again.
+/// The class of an error, which decides whether the work is worth trying again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorKind {
-    /// The options make no sense.
+    /// The options are not valid.
     Usage,
     /// The input or a stored result is bad, and would be so on any host.
     Data,
     /// This host could not read or write something. Another host might.
     Host,
-    /// The job was told to stop, or lost a rank that it needs. The same command resumes it.
+    /// The job was cancelled, or lost a rank that it needs. Running it again resumes it.
     Interrupted,
-    /// Whoever read standard output has seen enough.
+    /// The reader of standard output has closed it.
     ClosedPipe,
     /// The job failed, and rank 0 has the reason.
     Elsewhere,
@@ -29,115 +33,190 @@ pub enum ErrorKind {
     Bug,
 }
 
-/// An error whose message names the place, the cause and the remedy.
+/// Where an error happened.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Error(Box<(ErrorKind, String)>);
+#[non_exhaustive]
+pub enum Location {
+    /// A file or a folder.
+    File {
+        /// Its path, or `-` for standard input.
+        path: OsString,
+        /// The line or the row, from 1.
+        line: Option<u64>,
+    },
+    /// A process of the job.
+    Rank {
+        /// Its number.
+        rank: usize,
+        /// Its host, or nothing if that is not known.
+        host: String,
+    },
+    /// Anything else, such as the key that a `reduce` was called with.
+    Other(String),
+}
+
+impl Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File { path, line } => {
+                if path == "-" { f.write_str("standard input") } else { path.display().fmt(f) }?;
+                line.map_or(Ok(()), |line| write!(f, ":{line}"))
+            }
+            Self::Rank { rank, host } if host.is_empty() => write!(f, "rank {rank}"),
+            Self::Rank { rank, host } => write!(f, "rank {rank} on {host}"),
+            Self::Other(place) => f.write_str(place),
+        }
+    }
+}
+
+/// An error, with its place, its cause and its remedies.
+///
+/// ```
+/// let error = tallygram::Counts::open("samples").err().expect("the folder holds no result");
+/// assert_eq!(error.kind(), tallygram::ErrorKind::Data);
+/// assert!(error.to_string().contains("samples"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error(Box<Fields>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Fields {
+    kind: ErrorKind,
+    locations: Vec<Location>,
+    problem: Message,
+    expected_and_found: Option<(String, String)>,
+    remedies: Vec<Message>,
+}
 
 impl Error {
-    /// The message for an allocation that the system has refused.
-    pub(crate) const OUT_OF_MEMORY: &str = "out of memory: the system refused an allocation. \
-        Raise the limits that `ulimit -v` and `ulimit -d` show, or lower --memory if this command has it";
-
-    /// An error of any kind.
+    /// An error of any kind. `problem` says what is wrong.
     #[cold]
-    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self(Box::new((kind, message.to_string())))
+    pub fn new(kind: ErrorKind, problem: impl Display) -> Self {
+        Self::of(kind, problem.to_string())
     }
 
     /// An error of the kind [`ErrorKind::Usage`].
-    pub fn usage(message: impl Display) -> Self {
-        Self::new(ErrorKind::Usage, message)
+    pub fn usage(problem: impl Display) -> Self {
+        Self::new(ErrorKind::Usage, problem)
     }
 
     /// An error of the kind [`ErrorKind::Data`].
-    pub fn data(message: impl Display) -> Self {
-        Self::new(ErrorKind::Data, message)
+    pub fn data(problem: impl Display) -> Self {
+        Self::new(ErrorKind::Data, problem)
     }
 
     /// A failure to `action` (such as "read") the file or folder at `path`.
     pub fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
-        let remedy = match cause.kind() {
-            io::ErrorKind::NotFound => ". Check the path",
-            io::ErrorKind::PermissionDenied => ". Check its permissions",
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                ". Free some space there, or choose another folder"
-            }
-            _ => "",
-        };
-        let path = path.display();
-        Self::new(ErrorKind::Host, format!("cannot {action} {path}: {cause}{remedy}"))
-    }
-
-    /// The system has refused to start a thread.
-    pub(crate) fn no_thread() -> Self {
-        Self::new(
-            ErrorKind::Host,
-            "the system refused to start a thread. \
-             Raise the limits that `ulimit -u`, `ulimit -v` and `ulimit -d` show, or lower --threads if this command has it",
-        )
-    }
-
-    /// Unwinds to the nearest [`Error::catching`], from code that cannot return an error.
-    #[cold]
-    pub(crate) fn throw(self) -> ! {
-        std::panic::resume_unwind(Box::new(self))
-    }
-
-    /// Runs `work`, and turns a panic in it into an error. Unless the system has refused memory or a
-    /// thread, that is a bug.
-    pub fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-            if let Some(error) = panic.downcast_ref::<Self>() {
-                return Err(error.clone());
-            }
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            Err(match text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message") {
-                // The standard library's `spawn` has no other way to say so.
-                text if text.starts_with("failed to spawn thread") => Self::no_thread(),
-                text => {
-                    Self::new(ErrorKind::Bug, format!("a thread panicked: {text}. This is a bug; please report it"))
-                }
-            })
-        })
-    }
-
-    /// Prints a message and ends the process. It allocates nothing, and runs none of MPI's exit handlers.
-    #[cold]
-    pub(crate) fn exit_now(message: &[&str], status: i32) -> ! {
-        static EXITING: AtomicBool = AtomicBool::new(false);
-        // Of several threads that fail at once, only the first prints.
-        while EXITING.swap(true, Relaxed) {
-            std::thread::sleep(std::time::Duration::from_secs(1));
+        let error = Self::new(ErrorKind::Host, format_args!("cannot {action} {}: {cause}", path.display()));
+        match cause.kind() {
+            io::ErrorKind::NotFound => error.remedy("check the path"),
+            io::ErrorKind::PermissionDenied => error.remedy("check its permissions"),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error.remedy("free some space there"),
+            _ => error,
         }
-        for piece in message {
-            // SAFETY: the pointer and the length are a string's. `io::stderr` has a lock, which may be held.
-            unsafe { libc::write(libc::STDERR_FILENO, piece.as_ptr().cast(), piece.len()) };
-        }
-        // SAFETY: it only ends the process.
-        unsafe { libc::_exit(status) }
+    }
+
+    /// An error whose problem may name settings.
+    #[cold]
+    pub(crate) fn of(kind: ErrorKind, problem: impl Into<Message>) -> Self {
+        let (locations, remedies) = (Vec::new(), Vec::new());
+        Self(Box::new(Fields { kind, locations, problem: problem.into(), expected_and_found: None, remedies }))
+    }
+
+    /// The same error inside `place`.
+    #[must_use]
+    pub fn at(self, place: impl Display) -> Self {
+        self.within(Location::Other(place.to_string()))
+    }
+
+    /// The same error in a file or a folder.
+    #[must_use]
+    pub fn in_file(self, path: impl AsRef<Path>) -> Self {
+        self.within(Location::File { path: path.as_ref().into(), line: None })
+    }
+
+    /// The same error at a line of a file.
+    #[must_use]
+    pub fn at_line(self, path: impl AsRef<Path>, line: u64) -> Self {
+        self.within(Location::File { path: path.as_ref().into(), line: Some(line) })
+    }
+
+    pub(crate) fn within(mut self, location: Location) -> Self {
+        self.0.locations.insert(0, location);
+        self
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn mismatch(mut self, expected: impl Display, found: impl Display) -> Self {
+        self.0.expected_and_found = Some((expected.to_string(), found.to_string()));
+        self
+    }
+
+    /// Adds one way to fix the problem: a command to the user, in lower case. It must work by itself, because an
+    /// interface leaves out the remedies that name a setting that it lacks.
+    pub(crate) fn remedy(mut self, remedy: impl Into<Message>) -> Self {
+        self.0.remedies.push(remedy.into());
+        self
     }
 
     /// The kind of the error.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 
-    /// The same error with `place` in front of its message.
-    #[must_use]
-    pub fn at(self, place: impl Display) -> Self {
-        Self::new(self.kind(), format!("{place}: {self}"))
+    /// Where it happened, from the outermost place: a rank comes before a file.
+    pub fn locations(&self) -> &[Location] {
+        &self.0.locations
+    }
+
+    /// What is wrong, with no place and no remedy.
+    pub fn problem(&self) -> String {
+        self.0.problem.to_string()
+    }
+
+    /// What was expected and what was found, if the problem is that they differ.
+    pub fn expected_and_found(&self) -> Option<(&str, &str)> {
+        self.0.expected_and_found.as_ref().map(|(expected, found)| (&**expected, &**found))
+    }
+
+    /// The whole error in words. `spell` writes a setting, and its value if there is one, as the caller's users
+    /// would. If it returns `None`, they have no such setting, and the remedies that need it are left out.
+    pub fn describe(&self, spell: impl Fn(Setting, Option<&str>) -> Option<String>) -> String {
+        let Fields { locations, problem, expected_and_found, remedies, .. } = &*self.0;
+        let mut text: String = locations.iter().map(|location| format!("{location}: ")).collect();
+        text += &problem.spelled(&spell).unwrap_or_else(|| problem.to_string());
+        if let Some((expected, found)) = expected_and_found {
+            text += &format!(" (expected {expected}, found {found})");
+        }
+        let remedies = Vec::from_iter(remedies.iter().filter_map(|remedy| remedy.spelled(&spell))).join(", or ");
+        let mut characters = remedies.chars();
+        if let Some(first) = characters.next() {
+            text += &format!(". {}{}", first.to_ascii_uppercase(), characters.as_str());
+        }
+        text
+    }
+
+    /// The place and the problem, with no remedy. This is for a note on something that was skipped.
+    pub(crate) fn without_remedies(mut self) -> Self {
+        self.0.remedies.clear();
+        self
     }
 }
 
+/// Settings are spelled as the Rust interface has them.
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.1)
+        f.write_str(&self.describe(Setting::in_rust))
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Lets an error pass through `Read` and `Write` with its kind and message whole.
+/// Lets an error pass through `Read` and `Write` unchanged.
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         Self::other(error)

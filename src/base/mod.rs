@@ -2,20 +2,29 @@
 
 mod counting;
 mod error;
+mod exit;
 mod lanes;
+mod message;
 mod pages;
+mod panic;
 mod parallel;
 mod printable;
+mod setting;
+mod stop;
 mod totals;
 mod units;
 mod url;
 
 pub(crate) use counting::{accumulate, scatter};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Location, Result};
+pub(crate) use exit::exit_now;
 pub(crate) use lanes::Lanes;
+pub(crate) use message::{Message, message};
 pub use pages::{Pages, prefetch};
 pub use parallel::{cores, in_parallel, lock};
 pub use printable::printable;
+pub use setting::Setting;
+pub use stop::StopFlag;
 pub use totals::Totals;
 pub use units::{ByteSize, grouped, index, narrow};
 pub use url::refuse_url;

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut, Range};
 use bytemuck::Pod;
 use memmap2::{MmapMut, UncheckedAdvice};
 
-use super::{Error, ErrorKind};
+use super::Error;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -25,8 +25,7 @@ impl<T: Pod> Pages<T> {
         let bytes = (capacity * size_of::<T>()).max(1);
         // A whole number of huge pages is mapped on a huge page's boundary.
         let mapped = bytes.next_multiple_of(if bytes < HUGE_PAGE { 4096 } else { HUGE_PAGE });
-        let map =
-            MmapMut::map_anon(mapped).unwrap_or_else(|_| Error::new(ErrorKind::Host, Error::OUT_OF_MEMORY).throw());
+        let map = MmapMut::map_anon(mapped).unwrap_or_else(|_| Error::out_of_memory().throw());
         // Advice only. The tail keeps small pages, so that no more is resident than was asked for.
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes / HUGE_PAGE * HUGE_PAGE);

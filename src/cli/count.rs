@@ -1,11 +1,11 @@
 //! `tallygram count`
 
+use crate::{CountOptions, Orders, Result, Scope};
 use clap::Args;
-use tallygram::{CountOptions, Orders, Result, Scope};
 
 use super::flags::{InputFlags, OutputFlags, TextFlags};
 use super::job;
-use tallygram::program::{Program, ResourceFlags};
+use crate::program::{Program, ResourceFlags};
 
 /// Count the n-grams of files, folders or standard input
 #[derive(Args)]
@@ -54,7 +54,7 @@ impl Count {
         };
         let (orders, min_count, text) = (self.orders, self.output.min_count.max(1), self.text.options()?);
         job::run((world, screen), inputs, &self.output, self.resources.into(), |world, format, setup| {
-            tallygram::count(world, &CountOptions { orders, min_count, scope, format, text, read }, setup)
+            crate::count(world, &CountOptions { orders, min_count, scope, format, text, read }, setup)
         })
     }
 }

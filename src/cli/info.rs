@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
+use crate::base::{ByteSize, grouped, printable};
+use crate::{CountOptions, Counts, Manifest, Result, Scope};
 use clap::Args;
-use tallygram::base::{ByteSize, grouped, printable};
-use tallygram::{CountOptions, Counts, Manifest, Result, Scope};
 
 use super::table;
-use tallygram::program::counted;
+use crate::program::counted;
 
 /// Say what a result holds, and how its job ran
 #[derive(Args)]

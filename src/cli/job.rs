@@ -2,8 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
-use tallygram::program::{Screen, counted};
-use tallygram::{Counts, Destination, Durability, Error, Format, Inputs, Manifest, Resources, Result, Setup, World};
+use crate::program::{Screen, counted};
+use crate::{Counts, Destination, Durability, Error, Format, Inputs, Manifest, Resources, Result, Setup, World};
 
 use super::flags::OutputFlags;
 use super::top::print_most_frequent;

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::{Error, Result};
 use clap::{Arg, Args, Command, ValueHint};
 use clap_mangen::roff::{Roff, roman};
-use tallygram::{Error, Result};
 
 /// Print a script that completes tallygram's arguments in a shell
 #[derive(Args)]

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::{Inputs, MergeOptions, Orders, Result};
 use clap::Args;
-use tallygram::{Inputs, MergeOptions, Orders, Result};
 
 use super::flags::OutputFlags;
 use super::job;
-use tallygram::program::{Program, ResourceFlags};
+use crate::program::{Program, ResourceFlags};
 
 /// Sum results, filter one, change its format, or print it as one sorted stream
 #[derive(Args)]
@@ -48,9 +48,7 @@ impl Merge {
             Inputs::new(self.results),
             &self.output,
             self.resources.into(),
-            |world, format, setup| {
-                tallygram::merge(world, &MergeOptions { orders, min_count, document, format }, setup)
-            },
+            |world, format, setup| crate::merge(world, &MergeOptions { orders, min_count, document, format }, setup),
         )
     }
 }

@@ -14,10 +14,10 @@ mod top;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
+use crate::Error;
+use crate::program::{MessageFlags, Program};
+use crate::transport::{Launch, mpi_version};
 use clap::{CommandFactory, Parser, Subcommand};
-use tallygram::Error;
-use tallygram::program::{MessageFlags, Program};
-use tallygram::transport::{Launch, mpi_version};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mpi = mpi_version().map_or("without MPI".to_owned(), |mpi| format!("for {mpi}"));

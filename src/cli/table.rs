@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use tallygram::Result;
-use tallygram::base::printable;
+use crate::Result;
+use crate::base::printable;
 use unicode_width::UnicodeWidthStr;
 
 /// A wider cell is printed whole, but does not widen its column for the other rows.

@@ -1,10 +1,10 @@
 //! `tallygram tokenize`
 
+use crate::Result;
 use clap::Args;
-use tallygram::Result;
 
 use super::flags::{InputFlags, TextFlags};
-use tallygram::program::Program;
+use crate::program::Program;
 
 /// Print the sentences as count sees them, one a line
 #[derive(Args)]
@@ -28,7 +28,7 @@ impl Tokenize {
     pub fn run(self, program: &mut Program) -> Result<()> {
         let (world, screen) = program.join()?;
         let (inputs, read) = self.input.split(1)?;
-        screen.repairs(&tallygram::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
+        screen.repairs(&crate::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
         Ok(())
     }
 }

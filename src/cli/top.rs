@@ -2,9 +2,9 @@
 
 use std::io::{BufWriter, IsTerminal, Write};
 
+use crate::base::grouped;
+use crate::{Counts, Entry, Orders, Ranking, Result, Scope};
 use clap::Args;
-use tallygram::base::grouped;
-use tallygram::{Counts, Entry, Orders, Ranking, Result, Scope};
 
 use super::flags::ResultFlags;
 use super::table;

@@ -13,7 +13,7 @@ use super::layout::{Layouts, unit_of};
 use super::lines::{MARGIN, Unit, unmarked};
 use super::progress;
 use crate::base::{Error, Result, index, lock};
-use crate::input::{InputFile, Opened};
+use crate::store::input::{InputFile, Opened};
 use crate::text::Layout;
 
 /// How much is searched at a time.

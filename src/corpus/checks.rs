@@ -4,7 +4,7 @@ use super::origin::Origin;
 use super::progress::Meter;
 use super::{Chunk, Corpus, Document, Documents, InputFormat, ReadOptions, Rest};
 use crate::base::{Error, Result, Totals, lock};
-use crate::input::{InputFile, Slice};
+use crate::store::input::{InputFile, Slice};
 use crate::text::{Fault, Layout};
 
 /// So many files of records are tried before a job starts.

@@ -6,7 +6,7 @@ use quick_xml::events::Event;
 use super::forms::{arrow_batches, conllu, json, subtitles, vertical, wet, wiki};
 use super::problem::Problem;
 use super::{InputFormat, ReadOptions, refuse};
-use crate::input::{HEAD_BYTES, InputFile};
+use crate::store::input::{HEAD_BYTES, InputFile};
 
 /// What was learned about a file.
 pub struct Form {

@@ -26,7 +26,7 @@ use super::problem::Problem;
 use super::progress::{Meter, Metered};
 use super::{InputFormat, ReadOptions, refuse};
 use crate::base::{Error, Result};
-use crate::input::{InputFile, Opened, Slice, is_compressed, read_head};
+use crate::store::input::{InputFile, Opened, Slice, is_compressed, read_head};
 use crate::text::{Layout, TextOptions};
 
 /// It is the same on every budget, because blocks of per-document output follow the chunks.

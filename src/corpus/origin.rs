@@ -8,7 +8,7 @@ use super::forms::tokens::TokenColumns;
 use super::lines::LineCount;
 use super::problem::Problem;
 use crate::base::{Result, Totals};
-use crate::input::InputFile;
+use crate::store::input::InputFile;
 
 /// The largest record that has to be held whole.
 pub const MAX_RECORD_BYTES: usize = 1 << 30;

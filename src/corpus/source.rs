@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::progress::Meter;
 use super::{Chunk, Corpus, Rest};
 use crate::base::Result;
-use crate::input::{Slice, Task, TaskId};
+use crate::store::input::{Slice, Task, TaskId};
 
 /// If so many files in a row take this long to open, they are not in memory, and the next ones are
 /// asked for early. One alone may only have met a busy processor.

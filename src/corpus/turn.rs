@@ -2,8 +2,8 @@
 
 use super::{Chunk, Corpus, Documents, Rest, Source, progress};
 use crate::base::{Result, Totals};
-use crate::engine::Lease;
-use crate::input::{InputFile, Slice, Task, TaskId};
+use crate::engine::SourceGuard;
+use crate::store::input::{InputFile, Slice, Task, TaskId};
 
 impl Corpus {
     /// Hands all documents of a file to `out`, on this thread and outside any job. Returns what was read.
@@ -24,7 +24,7 @@ impl Corpus {
     /// while the last is parsed. Returns whether the source has ended.
     pub fn read_turn(
         &self,
-        mut lease: Lease<'_, impl AsMut<Source>>,
+        mut lease: SourceGuard<'_, impl AsMut<Source>>,
         chunk: &mut Chunk,
         out: &mut impl Documents,
         totals: &mut Totals,

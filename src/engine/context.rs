@@ -7,14 +7,15 @@ use std::sync::{Arc, Mutex};
 use super::Budget;
 use super::link::{Mail, Post};
 use super::message::{Report, Start, Status};
-use crate::base::{Result, index, lock};
-use crate::output::{Target, Written, free_space};
-use crate::sorted::{Partition, Pool, Run, SegmentWriter, Shelf, Space, Spool};
+use crate::base::{Result, StopFlag, index, lock};
+use crate::runs::RunFormat;
+use crate::runs::{Partition, Run, RunStorage, RunWriter, Segments, SpillFolder};
+use crate::store::output::{Target, Written, free_space};
 
 struct Pass {
     number: usize,
     wanted: Arc<[bool]>,
-    shelf: Arc<Shelf>,
+    shelf: Arc<Segments>,
 }
 
 /// A rank's budget, its shelf of runs, and the way to its parts.
@@ -24,7 +25,7 @@ pub struct Context {
     weight: Option<u64>,
     on_host: usize,
     target: Target,
-    shelf_space: Space,
+    shelf_space: RunStorage,
     pass: Mutex<Pass>,
     read: AtomicU64,
     /// A thread has reported progress, even of no bytes, since the watchdog last looked.
@@ -35,15 +36,23 @@ pub struct Context {
     pub(super) syncing: AtomicU64,
     pub(super) merged: Arc<AtomicU64>,
     pub(super) parts: AtomicU64,
-    pub(super) exchange_space: Space,
-    pub(super) pool: Arc<Pool>,
+    pub(super) exchange_space: RunStorage,
+    pub(super) pool: Arc<SpillFolder>,
+    pub(super) stop: StopFlag,
     pub(super) post: Post,
 }
 
 impl Context {
-    pub(super) fn new(start: &Start, budget: Budget, pool: Arc<Pool>, target: Target, post: Post) -> Self {
-        let shelf_space = Space::new(&pool, budget.shelf);
-        let shelf = Arc::new(Shelf::new(shelf_space.clone(), start.partitions, budget.merge, post.size));
+    pub(super) fn new(
+        start: &Start,
+        budget: Budget,
+        pool: Arc<SpillFolder>,
+        stop: StopFlag,
+        target: Target,
+        post: Post,
+    ) -> Self {
+        let shelf_space = RunStorage::new(&pool, budget.shelf, stop.clone());
+        let shelf = Arc::new(Segments::new(shelf_space.clone(), start.partitions, budget.merge, post.size));
         Self {
             budget,
             partitions: start.partitions,
@@ -58,7 +67,8 @@ impl Context {
             syncing: AtomicU64::new(0),
             merged: Arc::default(),
             parts: AtomicU64::new(0),
-            exchange_space: Space::new(&pool, budget.fetched),
+            exchange_space: RunStorage::new(&pool, budget.fetched, stop.clone()),
+            stop,
             pool,
             post,
         }
@@ -80,8 +90,13 @@ impl Context {
     }
 
     /// The memory and the spill files for runs.
-    pub fn space(&self) -> &Space {
+    pub fn storage(&self) -> &RunStorage {
         &self.shelf_space
+    }
+
+    /// The memory and the spill files for the intermediate runs of a reducer's merge.
+    pub fn reduce_storage(&self) -> &RunStorage {
+        &self.exchange_space
     }
 
     /// The number of partitions.
@@ -103,17 +118,18 @@ impl Context {
         if !self.has_progressed.load(Relaxed) {
             self.has_progressed.store(true, Relaxed);
         }
-        self.pool.check()
+        self.stop.check()
     }
 
     /// Puts a segment on the shelf. `fill` writes the run of each partition that is wanted.
-    pub fn shelve(
+    pub fn add_segment<F: RunFormat>(
         &self,
-        spool: &mut Spool,
-        mut fill: impl FnMut(Partition, &mut SegmentWriter<'_>) -> Result<()>,
+        run_writer: &mut RunWriter,
+        mut fill: impl FnMut(Partition, &mut F::Encoder<'_>) -> Result<()>,
     ) -> Result<()> {
         let wanted = self.wanted();
-        self.shelf().add(spool, |partition, out| if wanted[partition.0] { fill(partition, out) } else { Ok(()) })?;
+        self.shelf()
+            .add::<F>(run_writer, |partition, out| if wanted[partition.0] { fill(partition, out) } else { Ok(()) })?;
         self.post.tell_worker(Mail::Shelved);
         Ok(())
     }
@@ -129,7 +145,7 @@ impl Context {
         }
     }
 
-    pub(super) fn shelf(&self) -> Arc<Shelf> {
+    pub(super) fn shelf(&self) -> Arc<Segments> {
         Arc::clone(&lock(&self.pass).shelf)
     }
 
@@ -139,7 +155,7 @@ impl Context {
 
     pub(super) fn drop_runs(&self) {
         lock(&self.pass).shelf =
-            Arc::new(Shelf::new(self.shelf_space.clone(), self.partitions, self.budget.merge, self.post.size));
+            Arc::new(Segments::new(self.shelf_space.clone(), self.partitions, self.budget.merge, self.post.size));
     }
 
     pub(super) fn begin_pass(&self, number: usize, wanted: &[Partition]) {

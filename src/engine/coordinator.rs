@@ -12,9 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::message::{Order, Report, Work};
 use super::queue::{Load, Queue};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::input::TaskId;
-use crate::output::Written;
-use crate::sorted::Partition;
+use crate::runs::Partition;
+use crate::store::input::TaskId;
+use crate::store::output::Written;
 use crate::transport::Rank;
 
 #[derive(Debug)]

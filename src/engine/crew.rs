@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use rustix::process::{Resource, getrlimit};
 
 use super::message::{Report, Work};
-use super::{Context, Job, Runs};
+use super::{Context, Operator};
 use crate::base::{Error, ErrorKind, Result, Totals, index, lock};
-use crate::input::{Task, TaskId};
-use crate::output::Written;
-use crate::sorted::{Partition, Run};
+use crate::runs::{Partition, Run};
+use crate::store::input::{Task, TaskId};
+use crate::store::output::Written;
 
 /// How many parts may wait for the disk before the threads wait too. Each keeps up to three files open.
 fn most_unsynced_parts() -> usize {
@@ -65,13 +65,13 @@ pub struct Crew<S> {
 }
 
 /// One thread's turn at a source.
-pub struct Lease<'a, S> {
+pub struct SourceGuard<'a, S> {
     task: TaskId,
     source: S,
     crew: &'a Crew<S>,
 }
 
-impl<'a, S> Lease<'a, S> {
+impl<'a, S> SourceGuard<'a, S> {
     /// The rank's context.
     pub fn context(&self) -> &'a Context {
         &self.crew.context
@@ -93,7 +93,7 @@ impl<'a, S> Lease<'a, S> {
     }
 }
 
-impl<S> Deref for Lease<'_, S> {
+impl<S> Deref for SourceGuard<'_, S> {
     type Target = S;
 
     fn deref(&self) -> &S {
@@ -101,7 +101,7 @@ impl<S> Deref for Lease<'_, S> {
     }
 }
 
-impl<S> DerefMut for Lease<'_, S> {
+impl<S> DerefMut for SourceGuard<'_, S> {
     fn deref_mut(&mut self) -> &mut S {
         &mut self.source
     }
@@ -181,7 +181,7 @@ impl<S> Crew<S> {
             state.shared.clear();
             state.fetched.clear();
         });
-        self.context.pool.stop();
+        self.context.stop.set();
         lock(&self.context.to_sync).take();
         self.context.drop_runs();
         before
@@ -232,7 +232,7 @@ impl<S> Crew<S> {
 }
 
 impl<S: Send + 'static> Crew<S> {
-    pub fn start<J: Job<Source = S>>(job: &Arc<J>, context: Context) -> Result<Arc<Self>> {
+    pub fn start<J: Operator<Source = S>>(job: &Arc<J>, context: Context) -> Result<Arc<Self>> {
         let threads = context.budget().threads;
         let state = State {
             tasks: VecDeque::new(),
@@ -271,7 +271,7 @@ impl<S: Send + 'static> Crew<S> {
         let context = &self.context;
         for written in finished {
             if let Err(error) =
-                Error::catching(|| context.pool.check().and_then(|()| context.target().close(&written.part)))
+                Error::catching(|| context.stop.check().and_then(|()| context.target().close(&written.part)))
             {
                 return self.fail(Some(Work::Partition(written.partition)), error);
             }
@@ -281,7 +281,7 @@ impl<S: Send + 'static> Crew<S> {
         }
     }
 
-    fn work<J: Job<Source = S>>(&self, job: &J) {
+    fn work<J: Operator<Source = S>>(&self, job: &J) {
         let (mut mapper, mut last) = (None, None);
         while let Some(next) = self.next(last, mapper.is_some()) {
             let work = match &next {
@@ -309,7 +309,7 @@ impl<S: Send + 'static> Crew<S> {
         self.update(|state| state.running -= 1);
     }
 
-    fn perform<J: Job<Source = S>>(&self, job: &J, mapper: &mut Option<J::Mapper>, next: Next<S>) -> Result<()> {
+    fn perform<J: Operator<Source = S>>(&self, job: &J, mapper: &mut Option<J::Mapper>, next: Next<S>) -> Result<()> {
         let context = &self.context;
         let (task, source) = match next {
             Next::Open(task) => (task.id, job.open(task, context)?),
@@ -322,12 +322,14 @@ impl<S: Send + 'static> Crew<S> {
                 });
                 return Ok(());
             }
-            Next::Reduce(partition, runs) => {
-                context.commit(job.reduce(partition, Runs { runs, context }, context)?);
+            Next::Reduce(partition, mut runs) => {
+                runs.iter_mut().for_each(|run| run.count_reads_in(&context.merged));
+                context.commit(job.reduce(partition, runs, context)?);
                 return Ok(());
             }
         };
-        let (mapper, lease) = (mapper.get_or_insert_with(|| job.mapper(context)), Lease { task, source, crew: self });
+        let (mapper, lease) =
+            (mapper.get_or_insert_with(|| job.mapper(context)), SourceGuard { task, source, crew: self });
         if lock(&self.state).skipping {
             lease.finish();
             return Ok(());

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::Context;
 use super::message::{Data, Fetch, Message};
 use crate::base::{Error, Result, index};
-use crate::sorted::{Partition, Run, Spool};
+use crate::runs::{Partition, Run, RunWriter};
 use crate::transport::Rank;
 
 const LARGEST_REQUEST: usize = 512 << 10;
@@ -28,7 +28,7 @@ struct Gathering {
     ticket: u64,
     partition: Partition,
     shares: Vec<Share>,
-    spool: Spool,
+    run_writer: RunWriter,
 }
 
 impl Gathering {
@@ -104,9 +104,14 @@ impl Exchange {
             received: Run::default(),
             runs: Vec::new(),
         });
-        let spool = Spool::new(context.exchange_space.clone());
+        let run_writer = RunWriter::new(context.exchange_space.clone());
         self.next_ticket = self.next_ticket.wrapping_add(1);
-        self.gatherings.push_back(Gathering { ticket: self.next_ticket, partition, shares: shares.collect(), spool });
+        self.gatherings.push_back(Gathering {
+            ticket: self.next_ticket,
+            partition,
+            shares: shares.collect(),
+            run_writer,
+        });
     }
 
     /// Sends the requests that there is room for. A thread compresses about as fast as one merges,
@@ -151,7 +156,7 @@ impl Exchange {
         Ok(Data {
             ticket: fetch.ticket,
             runs: sizes,
-            longest_word: all.longest_word(),
+            longest_record: all.longest_record(),
             compressed: fetch.compress,
             bytes,
         })
@@ -173,8 +178,8 @@ impl Exchange {
         }
         self.inflow.add(bytes.len(), self.owed.iter().any(|&owed| owed > 0));
         share.runs.extend(data.runs);
-        gathering.spool.adopt(bytes)?;
-        share.received.append(&gathering.spool.take(data.longest_word));
+        gathering.run_writer.adopt(bytes)?;
+        share.received.append(&gathering.run_writer.take(data.longest_record));
         Ok(())
     }
 

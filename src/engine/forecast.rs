@@ -3,7 +3,7 @@
 use super::coordinator::Coordinator;
 use super::message::Status;
 use crate::base::{ByteSize, Error, Result, index};
-use crate::output::Folder;
+use crate::store::output::Folder;
 use crate::transport::Rank;
 
 /// A smaller result is written before anyone could use a forecast.
@@ -129,7 +129,12 @@ impl Forecast {
     }
 
     /// Says how large the result will be once that is known, and fails if it will not fit.
-    pub fn check_result(&mut self, coordinator: &Coordinator, folder: &Folder, ways_to_shrink: &str) -> Result<()> {
+    pub fn check_result(
+        &mut self,
+        coordinator: &Coordinator,
+        folder: &Folder,
+        ways_to_shrink: &[crate::base::Message],
+    ) -> Result<()> {
         let Progress { phase, done, total: Some(total), .. } = self.progress(coordinator) else { return Ok(()) };
         let in_pass = self.written() - self.written_before;
         if self.exchanges && phase == Phase::Reading {

@@ -13,14 +13,13 @@ use super::message::{Hello, Order, Report, Start};
 use super::queue::Queue;
 use super::signals::Interrupt;
 use super::world::{Ending, Observer};
-use super::{Destination, Existing, Job, Phase, Plan, Progress, Setup};
+use super::{Destination, Existing, Operator, Phase, Plan, Progress, Setup};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::input::{InputFile, ListingDigest, StreamStart, TaskId, check_unchanged};
-use crate::output::{
-    Checksum, Claim, Durability, FORMAT_VERSION, Folder, Identity, Manifest, OrderStats, RankReport, Written,
-    is_result_folder,
+use crate::runs::Partition;
+use crate::store::input::{InputFile, ListingDigest, StreamStart, TaskId, check_unchanged};
+use crate::store::output::{
+    Checksum, Claim, Durability, FORMAT_VERSION, Folder, Identity, Manifest, RankReport, Written, is_result_folder,
 };
-use crate::sorted::Partition;
 use crate::transport::Rank;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -52,7 +51,7 @@ enum Done {
     Earlier(Box<Manifest>),
 }
 
-impl<'a, J: Job> Leader<'a, J> {
+impl<'a, J: Operator> Leader<'a, J> {
     pub fn new(
         job: &'a J,
         setup: &'a Setup,
@@ -309,7 +308,7 @@ impl<'a, J: Job> Leader<'a, J> {
             }
             forecast.follow(coordinator);
             if let Some(folder) = &self.folder {
-                forecast.check_result(coordinator, folder, self.job.ways_to_shrink())?;
+                forecast.check_result(coordinator, folder, &self.job.ways_to_shrink())?;
             }
             if shown.elapsed() >= TICK {
                 shown = Instant::now();
@@ -392,21 +391,21 @@ impl<'a, J: Job> Leader<'a, J> {
             Done::Now { job, totals, passes, resumed_parts } => (job, totals, passes, resumed_parts),
             Done::Earlier(manifest) => return *manifest,
         };
-        let mut orders = Vec::new();
-        self.parts.values().for_each(|written| OrderStats::add_all(&mut orders, &written.orders));
-        Manifest {
+        let mut manifest = Manifest {
             format_version: FORMAT_VERSION,
             tallygram: env!("CARGO_PKG_VERSION").to_owned(),
             id: self.folder.as_ref().map(Folder::id),
             options: self.job.options(),
             job,
             input,
-            orders,
+            orders: Vec::new(),
             parts: self.parts.values().map(|written| written.part.clone()).collect(),
             seconds: (time.as_secs_f64() * 1000.0).round() / 1000.0,
             passes,
             resumed_parts,
             ranks: self.reports.clone(),
-        }
+        };
+        self.parts.values().for_each(|written| self.job.add_statistics(&written.statistics, &mut manifest));
+        manifest
     }
 }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, Totals};
-use crate::input::{ListingDigest, StreamStart, Task, TaskId};
-use crate::output::{Durability, RankReport, Written};
-use crate::sorted::Partition;
+use crate::runs::Partition;
+use crate::store::input::{ListingDigest, StreamStart, Task, TaskId};
+use crate::store::output::{Durability, RankReport, Written};
 use crate::transport::Rank;
 
 /// Builds that differ in this do not work together. `Greet` and `Hello` stay first in their enums,
@@ -187,7 +187,7 @@ pub struct Data {
     pub ticket: u64,
     /// With the first range: the size of each run, and the longest word in any.
     pub runs: Vec<u64>,
-    pub longest_word: usize,
+    pub longest_record: usize,
     pub compressed: bool,
     #[serde(skip)]
     pub bytes: Vec<u8>,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::input::TaskId;
+use crate::store::input::TaskId;
 use crate::transport::Rank;
 
 pub struct Queue {

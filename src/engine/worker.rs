@@ -12,11 +12,11 @@ use super::link::{Mail, Post};
 use super::message::{Hello, Message, Order, Report, Start, Status};
 use super::signals::Interrupt;
 use super::world::Ending;
-use super::{Budget, Context, Job, Setup, machine};
+use super::{Budget, Context, Operator, Setup, machine};
 use crate::base::{ByteSize, Error, ErrorKind, Result};
-use crate::input::StreamStart;
-use crate::output::{RankReport, Target, is_result_folder};
-use crate::sorted::Pool;
+use crate::runs::SpillFolder;
+use crate::store::input::StreamStart;
+use crate::store::output::{RankReport, Target, is_result_folder};
 use crate::transport::Rank;
 
 /// How often rank 0 hears how far a busy worker is.
@@ -25,7 +25,7 @@ const STATUS_INTERVAL: Duration = Duration::from_millis(200);
 /// A crew that gets nowhere for this many times the patience is taken to hang on a disk.
 const STUCK_PATIENCES: u32 = 60;
 
-pub struct Worker<J: Job> {
+pub struct Worker<J: Operator> {
     job: Arc<J>,
     setup: Setup,
     hello: Hello,
@@ -40,7 +40,7 @@ pub struct Worker<J: Job> {
 }
 
 /// A worker that has started.
-struct Active<J: Job> {
+struct Active<J: Operator> {
     crew: Arc<Crew<J::Source>>,
     exchange: Exchange,
     told: (Instant, Status),
@@ -52,7 +52,7 @@ struct Active<J: Job> {
 }
 
 /// A worker whose thread could not be started says so, or the leader would wait for it for ever.
-impl<J: Job> Drop for Worker<J> {
+impl<J: Operator> Drop for Worker<J> {
     fn drop(&mut self) {
         if !self.has_run {
             self.post.report(Report::Failed(None, Error::no_thread()));
@@ -61,7 +61,7 @@ impl<J: Job> Drop for Worker<J> {
     }
 }
 
-impl<J: Job> Worker<J> {
+impl<J: Operator> Worker<J> {
     pub fn new(job: Arc<J>, setup: Setup, hello: Hello, post: Post, interrupt: Interrupt) -> Self {
         let cpu_before = machine::cpu_seconds();
         Self {
@@ -154,7 +154,7 @@ impl<J: Job> Worker<J> {
             Some(Mail::Fetch(from, fetch)) if !self.forgotten.contains(&from) => {
                 let data = exchange.serve(&fetch, context)?;
                 // A crew that stopped meanwhile has dropped its runs, and rank 0 will hear of that.
-                context.pool.check()?;
+                context.stop.check()?;
                 self.post.send(from, Message::Data(data));
             }
             Some(Mail::Data(from, data)) => exchange.receive(from, data)?,
@@ -167,7 +167,7 @@ impl<J: Job> Worker<J> {
         }
         while let Some((partition, runs)) = exchange.take_complete(context) {
             // The same goes for this rank's own runs.
-            context.pool.check()?;
+            context.stop.check()?;
             crew.add_partition(partition, runs);
         }
         crew.set_fetching(exchange.is_fetching());
@@ -200,7 +200,7 @@ impl<J: Job> Worker<J> {
         if self.post.rank != Rank::LEADER {
             start.listing.check(inputs, destination.path().map(|path| &**path), is_result_folder)?;
         }
-        let pool = Pool::new(resources.spill_folder());
+        let pool = SpillFolder::new(resources.spill_folder());
         if resources.tmp.is_some() {
             pool.create_file()?;
         }
@@ -211,9 +211,11 @@ impl<J: Job> Worker<J> {
             budget.threads,
             pool.folder().display()
         );
-        let target = Target::new(destination.path().cloned(), start.token, self.post.rank.0, start.durability, &pool);
+        let stop = crate::base::StopFlag::default();
+        let target =
+            Target::new(destination.path().cloned(), start.token, self.post.rank.0, start.durability, stop.clone());
         target.check()?;
-        let crew = Crew::start(&self.job, Context::new(&start, budget, pool, target, self.post.clone()))?;
+        let crew = Crew::start(&self.job, Context::new(&start, budget, pool, stop, target, self.post.clone()))?;
         self.post.report(Report::Ready { threads: budget.threads });
         let reads_streams = self.post.rank == Rank::LEADER && start.weight.is_none();
         let stuck_limit = (self.post.size > 1 && !reads_streams).then_some(resources.patience * STUCK_PATIENCES);

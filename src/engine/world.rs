@@ -8,11 +8,11 @@ use super::link::{Link, Post};
 use super::message::{Hello, VERSION};
 use super::signals::Interrupt;
 use super::worker::Worker;
-use super::{Context, Destination, Job, Lease, Plan, Progress, Setup, machine};
+use super::{Context, Destination, Operator, Plan, Progress, Setup, SourceGuard, machine};
 use crate::base::{Error, Result, refuse_url};
-use crate::input::{InputFile, Task};
-use crate::output::{Durability, Manifest};
-use crate::sorted::MAX_PARTITIONS;
+use crate::runs::MAX_PARTITIONS;
+use crate::store::input::{InputFile, Task};
+use crate::store::output::{Durability, Manifest};
 use crate::transport::{Launch, Rank, Transport, memory};
 
 pub type Observer = Box<dyn FnMut(&Progress) + Send>;
@@ -93,7 +93,7 @@ impl World {
     /// Runs a job. Every rank must call this with the same job and setup, and it returns when the
     /// result is complete. Rank 0 gets the manifest. If the job fails, rank 0 gets the reason and
     /// the others an error of the kind [`ErrorKind::Elsewhere`](crate::ErrorKind::Elsewhere).
-    pub fn run<J: Job>(&mut self, job: J, setup: &Setup) -> Result<Option<Manifest>> {
+    pub fn run<J: Operator>(&mut self, job: J, setup: &Setup) -> Result<Option<Manifest>> {
         match setup.destination {
             Destination::Stdout if self.size() > 1 => {
                 return Err(Error::usage("several ranks cannot print one stream. Name a result folder with -o DIR"));
@@ -117,7 +117,7 @@ impl World {
         self.take_part(NoJob(reason.clone()), Err(reason.to_string()), &Setup::default()).err().unwrap_or(reason)
     }
 
-    fn take_part<J: Job>(
+    fn take_part<J: Operator>(
         &mut self,
         job: J,
         options: Result<String, String>,
@@ -169,7 +169,7 @@ impl World {
 /// What a rank runs in place of a job that it cannot take part in. No work is ever handed out.
 struct NoJob(Error);
 
-impl Job for NoJob {
+impl Operator for NoJob {
     type Source = ();
     type Mapper = ();
 
@@ -187,7 +187,7 @@ impl Job for NoJob {
 
     fn mapper(&self, _context: &Context) {}
 
-    fn map(&self, (): &mut (), _source: Lease<'_, ()>, _context: &Context) -> Result<()> {
+    fn map(&self, (): &mut (), _source: SourceGuard<'_, ()>, _context: &Context) -> Result<()> {
         Err(self.0.clone())
     }
 }

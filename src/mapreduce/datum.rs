@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::{Error, Result};
-use crate::sorted::MAX_WORD_BYTES;
+use crate::runs::trie::MAX_WORD_BYTES;
 
 /// A key or a value: numbers, strings, and options, vectors, tuples, structs and enums of them.
 /// They sort as `#[derive(Ord)]` would sort them, and each may take up to 1 MiB.

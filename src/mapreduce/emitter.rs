@@ -12,7 +12,9 @@ use super::datum::{Datum, encode};
 use super::{Outcome, step::Combine};
 use crate::base::{Result, Totals};
 use crate::engine::Context;
-use crate::sorted::{Partition, Sink, Spool, Tally, WordHash};
+use crate::result::{WordHash, partition_of};
+use crate::runs::RunWriter;
+use crate::runs::trie::{Sink, Tally, Trie};
 use crate::text::{Vocabulary, WordId};
 
 /// What a key and a pair cost in memory while they are held and sorted, beyond their own bytes.
@@ -33,7 +35,7 @@ pub struct Pairs<V> {
     grown: usize,
     scratch: Vec<u8>,
     memory: usize,
-    spool: Spool,
+    run_writer: RunWriter,
     pub totals: Totals,
 }
 
@@ -77,7 +79,7 @@ impl<V: Datum> Pairs<V> {
             grown: 0,
             scratch: Vec::new(),
             memory,
-            spool: Spool::new(context.space().clone()),
+            run_writer: RunWriter::new(context.storage().clone()),
             totals: Totals::default(),
         }
     }
@@ -124,7 +126,7 @@ impl<V: Datum> Pairs<V> {
         let key = |id: WordId| self.keys.word(id).bytes();
         let ids = (1..).take(self.keys.ids() - 1);
         let mut keys: Vec<_> = ids
-            .map(|id| (Partition::of(WordHash::of(key(id)), WordHash::NONE, partitions), prefix(key(id)), id))
+            .map(|id| (partition_of(WordHash::of(key(id)), WordHash::NONE, partitions), prefix(key(id)), id))
             .collect();
         keys.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| key(a.2).cmp(key(b.2))));
         let mut places = vec![0; self.keys.ids()];
@@ -132,7 +134,7 @@ impl<V: Datum> Pairs<V> {
         self.pairs.iter_mut().for_each(|(id, _)| *id = places[*id as usize]);
         let value = |pair: &(WordId, Range<usize>)| &self.values[pair.1.clone()];
         self.pairs.sort_unstable_by_key(|pair| pair.0);
-        context.shelve(&mut self.spool, |partition, out| {
+        context.add_segment::<Trie>(&mut self.run_writer, |partition, out| {
             let start = self.pairs.partition_point(|pair| keys[pair.0 as usize].0 < partition);
             let groups = self.pairs[start..].chunk_by_mut(|a, b| a.0 == b.0);
             for group in groups.take_while(|group| keys[group[0].0 as usize].0 == partition) {

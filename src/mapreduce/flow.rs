@@ -6,8 +6,8 @@ use super::job::StepJob;
 use super::{Datum, Step};
 use crate::base::{Error, Result, refuse_url};
 use crate::engine::{Destination, Existing, Resources, Setup, World};
-use crate::input::{InputFile, Inputs, Opened};
-use crate::output::{Checksum, Folder, Manifest, Snapshot, is_result_folder};
+use crate::store::input::{InputFile, Inputs, Opened};
+use crate::store::output::{Checksum, Folder, Manifest, Snapshot, is_result_folder};
 
 /// Runs steps. Every rank runs the same steps in the same order.
 ///

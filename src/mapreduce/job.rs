@@ -9,10 +9,11 @@ use super::step::Reads;
 use super::{Datum, Emitter, Output, Record, Step, Values, own_error};
 use crate::base::{Result, Totals};
 use crate::corpus::{Chunk, Corpus, Document, Documents, InputFormat, Place, ReadOptions, Source, escape_name};
-use crate::engine::{Context, Job, Lease, Plan, Runs};
-use crate::input::{InputFile, Task, Tasks};
-use crate::output::{Manifest, Part, Written, part_name};
-use crate::sorted::Partition;
+use crate::engine::{Context, Operator, Plan, SourceGuard};
+use crate::runs::Partition;
+use crate::runs::Run;
+use crate::store::input::{InputFile, Task, Tasks};
+use crate::store::output::{Manifest, Part, Written, part_name};
 use crate::text::{Fault, Layout};
 
 pub struct StepJob<K, V> {
@@ -94,7 +95,7 @@ impl<K: Datum, V: Datum> Documents for Feeder<'_, K, V> {
     }
 }
 
-impl<K: Datum, V: Datum> Job for StepJob<K, V> {
+impl<K: Datum, V: Datum> Operator for StepJob<K, V> {
     type Source = Source;
     type Mapper = (Chunk, Pairs<V>);
 
@@ -107,8 +108,8 @@ impl<K: Datum, V: Datum> Job for StepJob<K, V> {
         Ok(Plan { partitions: parts.or(Some(Partition::count_for(tasks.total_weight()))), tasks })
     }
 
-    fn has_read_nothing(&self, result: &Manifest) -> bool {
-        result.input.get("bytes read") == 0
+    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
+        Ok(result.input.get("bytes read") == 0)
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Source> {
@@ -119,7 +120,7 @@ impl<K: Datum, V: Datum> Job for StepJob<K, V> {
         (Chunk::default(), Pairs::new(self.step.mapped.combine.clone(), context))
     }
 
-    fn map(&self, (chunk, pairs): &mut Self::Mapper, source: Lease<'_, Source>, context: &Context) -> Result<()> {
+    fn map(&self, (chunk, pairs): &mut Self::Mapper, source: SourceGuard<'_, Source>, context: &Context) -> Result<()> {
         let (emitter, mut read) = (Emitter { pairs, context, key: PhantomData }, Totals::default());
         let mut feeder = Feeder {
             job: self,
@@ -139,14 +140,22 @@ impl<K: Datum, V: Datum> Job for StepJob<K, V> {
         Ok(pairs.totals)
     }
 
-    fn reduce(&self, partition: Partition, runs: Runs<'_>, context: &Context) -> Result<Written> {
+    fn reduce(&self, partition: Partition, runs: Vec<Run>, context: &Context) -> Result<Written> {
         let extension = if self.step.header.is_some() { "csv" } else { "tsv" };
         let mut out = Output {
             file: context.target().file(format!("{}.{extension}", part_name(partition)))?,
             totals: Totals::default(),
         };
         self.step.header.as_ref().map_or(Ok(()), |header| out.csv(header)).map_err(own_error)?;
-        let (mut cursor, mut key) = (runs.into_cursor()?, Vec::new());
+        let (mut cursor, mut key) = (
+            crate::runs::trie::Cursor::new(
+                context.reduce_storage().write_run::<crate::runs::trie::Trie>(|out| {
+                    crate::result::write::merge_partition(runs, context, out)
+                })?,
+                16 << 10,
+            ),
+            Vec::new(),
+        );
         cursor.advance()?;
         while cursor.depth() == 1 {
             key.clear();
@@ -168,7 +177,7 @@ impl<K: Datum, V: Datum> Job for StepJob<K, V> {
         Ok(Written {
             partition,
             part: Part { file: out.file.finish()?, indexes: Vec::new() },
-            orders: Vec::new(),
+            statistics: String::new(),
             totals: out.totals,
         })
     }

@@ -47,7 +47,7 @@ pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stag
         // A program that was changed and built again must not go on from the old one's results.
         let build = std::env::current_exe()
             .and_then(std::fs::read)
-            .map(|bytes| String::from(crate::output::Checksum::of(&bytes)));
+            .map(|bytes| String::from(crate::store::output::Checksum::of(&bytes)));
         let identity = format!("{:?}, build {}", arguments.own, build.unwrap_or_default());
         let destination = arguments.folder.destination(Some(arguments.output));
         let (world, screen) = program.join()?;

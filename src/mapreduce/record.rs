@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::Outcome;
 use crate::base::Result;
 use crate::corpus::{CELL_END, Corpus, Place};
-use crate::input::InputFile;
+use crate::store::input::InputFile;
 
 /// A line of text, or a row of a table.
 pub struct Record<'a> {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::Outcome;
 use super::datum::{Datum, decode};
 use crate::base::{Result, Totals};
-use crate::output::PartFile;
-use crate::sorted::Cursor;
+use crate::runs::trie::Cursor;
+use crate::store::output::PartFile;
 
 /// The values of one key, from the least to the greatest. They are read as they are asked for, so
 /// a key may have any number of them.

@@ -3,7 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::base::Error;
+const OUT_OF_MEMORY: &str = "error: out of memory: the system refused an allocation. \
+    Raise the limits that `ulimit -v` and `ulimit -d` show, or lower --memory if this command has it\n";
 
 /// Whether `run/cluster` waits for this process's outcome. The environment cannot be read without allocating.
 pub(super) static REPORTS_OUTCOME: AtomicBool = AtomicBool::new(false);
@@ -16,7 +17,7 @@ pub struct Allocator;
 fn checked(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
         let outcome = if REPORTS_OUTCOME.load(Relaxed) { "tallygram-outcome 1 final\n" } else { "" };
-        Error::exit_now(&["error: ", Error::OUT_OF_MEMORY, "\n", outcome], 1);
+        crate::base::exit_now(&[OUT_OF_MEMORY, outcome], 1);
     }
     memory
 }

@@ -8,7 +8,7 @@ use clap::builder::RangedU64ValueParser;
 
 use crate::base::ByteSize;
 use crate::engine::{Destination, Durability, Existing, Resources};
-use crate::sorted::MAX_PARTITIONS;
+use crate::runs::MAX_PARTITIONS;
 
 /// `--quiet` and `--verbose`.
 #[derive(Args)]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::base::{Error, ErrorKind, Result, printable};
+use crate::base::{Error, ErrorKind, Result, Setting, printable};
 use crate::engine::{Budget, World};
 use crate::transport::{Launch, Rank};
 
@@ -65,8 +65,12 @@ impl Program {
             ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads || is_cut_off,
             ErrorKind::Host | ErrorKind::Interrupted | ErrorKind::Bug => true,
         };
-        let failure =
-            outcome.err().filter(is_ours).inspect(|error| say(format!("error: {}\n", printable(&error.to_string()))));
+        let failure = outcome.err().filter(is_ours).inspect(|error| {
+            say(format!(
+                "error: {}\n",
+                printable(&error.describe(|setting, value| as_flag(&A::command(), setting, value)))
+            ))
+        });
         conclude(failure.map(|error| error.kind()), leads)
     }
 
@@ -85,6 +89,16 @@ impl Program {
         }
         Ok((world, &self.screen))
     }
+}
+
+/// A setting as a flag of this program, if it has that flag.
+fn as_flag(command: &clap::Command, setting: Setting, value: Option<&str>) -> Option<String> {
+    let long = setting.name().replace('_', "-");
+    let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(&long)) else {
+        return command.get_subcommands().find_map(|command| as_flag(command, setting, value));
+    };
+    let name = flag.get_short().map_or(format!("--{long}"), |short| format!("-{short}"));
+    Some(value.map_or(name.clone(), |value| format!("{name} {value}")))
 }
 
 /// Prints clap's error or help. An error may quote an argument, such as a file name that starts with a dash.

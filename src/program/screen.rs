@@ -9,7 +9,7 @@ use log::{Level, LevelFilter};
 use super::MessageFlags;
 use crate::base::{ByteSize, Totals, grouped, printable};
 use crate::engine::{Destination, Phase, Progress, World};
-use crate::output::{Manifest, SUPERVISOR_LOG};
+use crate::store::output::{Manifest, SUPERVISOR_LOG};
 
 /// A job that is over sooner shows no bar.
 const BAR_AFTER: Duration = Duration::from_millis(300);

@@ -14,7 +14,7 @@ use super::segmenter::{Segmenter, is_letter_or_digit};
 use super::sentences::{LOOKAHEAD, Sentences};
 use super::{CLOSING_MARKER, Layout, OPENING_MARKER, TextOptions, Tokens, UNKNOWN_WORD, Within};
 use crate::base::{Error, Result};
-use crate::sorted::{MAX_WORD_BYTES, Word};
+use crate::runs::trie::{MAX_WORD_BYTES, Word};
 
 /// How much of a very long piece is split at a time.
 pub const WINDOW: usize = 4096;

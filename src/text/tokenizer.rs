@@ -10,7 +10,7 @@ use super::unspaced;
 use super::vocabulary::Glance;
 use super::{Batch, Capacity, END, Layout, TextOptions, Tokens, Within, WordId};
 use crate::base::{Error, Pages, Result, Totals, narrow};
-use crate::sorted::{MAX_WORD_BYTES, Word};
+use crate::runs::trie::{MAX_WORD_BYTES, Word};
 
 /// What a piece stands for: the id of its one word, and these flags.
 type Meaning = u32;

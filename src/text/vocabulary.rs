@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::base::{Pages, index, narrow, prefetch, table_hash};
-use crate::sorted::Word;
+use crate::runs::trie::Word;
 
 /// The number of a string in a [`Vocabulary`].
 pub type WordId = u32;

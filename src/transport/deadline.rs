@@ -17,7 +17,7 @@ impl Deadline {
         let watch = move || {
             // Each second is waited for separately, so that the time of a suspension does not count.
             if (0..seconds).all(|_| cancelled.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout)) {
-                Error::exit_now(&[&message], status);
+                crate::base::exit_now(&[&message], status);
             }
         };
         std::thread::Builder::new().spawn(watch).map_err(|_| Error::no_thread())?;

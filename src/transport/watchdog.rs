@@ -29,7 +29,7 @@ impl Watchdog {
                 if looks == LOOKS {
                     let message =
                         "error: MPI hangs, probably because another rank has died. The same command resumes the job\n";
-                    Error::exit_now(&[message], 1);
+                    crate::base::exit_now(&[message], 1);
                 }
                 last = now;
                 std::thread::sleep(LOOK_EVERY);

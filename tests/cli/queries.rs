@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tallygram::counts::Unanswerable;
+use tallygram::Unanswerable;
 use tallygram::{Answer, Counts, Orders, Ranking};
 
 use crate::damage::edit_manifest;
@@ -295,7 +295,7 @@ fn info_shows_the_table_by_order_and_the_manifest() {
 fn results_stored_in_each_format_version_open_whole() {
     let sandbox = Sandbox::new();
     for (version, scope) in
-        (1..=tallygram::output::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
+        (1..=tallygram::store::output::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
     {
         let expected = sandbox.shell(&format!("cat $ROOT/tests/stored/{version}/{scope}.tsv")).ok();
         for format in FORMATS {

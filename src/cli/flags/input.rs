@@ -3,8 +3,8 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use crate::{BadInput, Error, InputFormat, Inputs, ReadOptions, Result};
 use clap::Args;
-use tallygram::{BadInput, Error, InputFormat, Inputs, ReadOptions, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]

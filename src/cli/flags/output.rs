@@ -3,10 +3,10 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use crate::program::FolderFlags;
+use crate::transport::Launch;
+use crate::{Destination, Durability, Error, Format, Result};
 use clap::{Args, ValueEnum};
-use tallygram::program::FolderFlags;
-use tallygram::transport::Launch;
-use tallygram::{Destination, Durability, Error, Format, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]

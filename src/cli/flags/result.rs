@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::{Counts, Result};
 use clap::Args;
-use tallygram::{Counts, Result};
 
 #[derive(Args)]
 pub struct ResultFlags {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::text::{Language, Tokens, Within, WordList, read_abbreviations};
+use crate::{Error, Result, TextOptions};
 use clap::Args;
-use tallygram::text::{Language, Tokens, Within, WordList, read_abbreviations};
-use tallygram::{Error, Result, TextOptions};
 
 #[derive(Args)]
 #[command(next_help_heading = "Words and sentences")]

@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader, Stdin};
 use std::time::Duration;
 
+use crate::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use tallygram::{Error, Result};
 
 /// The phrases of a batch share the blocks that are read for them. A batch ends at either limit.
 const BATCH_PHRASES: usize = 2_000_000;

@@ -6,8 +6,8 @@ mod report;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
+use crate::{Answer, Counts, Error, Result, Scope};
 use clap::Args;
-use tallygram::{Answer, Counts, Error, Result, Scope};
 
 use super::flags::ResultFlags;
 use input::{Asked, Batch, Lines};

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::{BufWriter, IsTerminal, StdoutLock, Write};
 
-use tallygram::base::{grouped, printable};
-use tallygram::counts::Unanswerable;
-use tallygram::program::counted;
-use tallygram::{Answer, Counts, Error, Orders, Result};
+use crate::base::{grouped, printable};
+use crate::program::counted;
+use crate::query::Unanswerable;
+use crate::{Answer, Counts, Error, Orders, Result};
 
 use super::input::{Asked, BadLine, LONGEST_LINE};
 use crate::cli::table::Columns;
@@ -89,7 +89,7 @@ impl Report {
     }
 
     /// Prints an n-gram of the result.
-    pub fn ngram(&mut self, ngram: &[u8], tally: tallygram::Tally) -> Result<()> {
+    pub fn ngram(&mut self, ngram: &[u8], tally: crate::Tally) -> Result<()> {
         self.row(ngram, [tally.count, tally.documents()].map(Cell::Exactly))
     }
 
@@ -138,7 +138,6 @@ impl Report {
             (_, Unanswerable::UncountedMarker) => "with a marker",
             (_, Unanswerable::Ambiguous) => "that can be split in two ways",
             (_, Unanswerable::UnlistedWord) => "with a word outside the vocabulary",
-            _ => "for another reason",
         };
         let seen = self.unanswered.entry(kind).or_default();
         *seen += 1;

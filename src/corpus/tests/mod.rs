@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::base::Totals;
-use crate::input::{InputFile, Slice, Task, TaskId};
+use crate::store::input::{InputFile, Slice, Task, TaskId};
 use crate::text::{Fault, Layout, TextOptions};
 
 /// The sample that decides a layout is small here, so that documents are cut inside.

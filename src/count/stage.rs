@@ -1,0 +1,127 @@
+//! The counting job.
+
+use super::OpenTask;
+use super::counter::{Counter, Counting};
+use crate::base::{Message, Result, Totals};
+use crate::corpus::{Chunk, Corpus, Source};
+use crate::engine::{Context, Operator, Plan, Setup, SourceGuard, World};
+use crate::result::statistics;
+use crate::result::write::{ByName, Turns, Writer, merge_partition, write_by_name, write_part};
+use crate::result::{CountOptions, Scope};
+use crate::runs::Run;
+use crate::runs::{Partition, RunWriter};
+use crate::store::input::{InputFile, Task, Tasks};
+use crate::store::output::{Manifest, Written};
+
+/// Counts the n-grams of the input, on all ranks of the world. Rank 0 gets the manifest.
+///
+/// Time grows with the input plus the output, and memory stays within the budget.
+pub fn count(world: &mut World, options: &CountOptions, setup: &Setup) -> Result<Option<Manifest>> {
+    let to_folder = setup.destination.path().is_some();
+    options.check(to_folder)?;
+    let corpus = Corpus::new(&options.read, &options.text, options.scope != Scope::Corpus)?;
+    world.run(Count { options: options.clone(), corpus, exchanges: !(options.scope.is_per_doc() && to_folder) }, setup)
+}
+
+struct Count {
+    options: CountOptions,
+    corpus: Corpus,
+    /// Per-document parts need no exchange, but one stream of them is sorted by name.
+    exchanges: bool,
+}
+
+struct Mapper {
+    chunk: Chunk,
+    counter: Counter,
+    run_writer: RunWriter,
+    totals: Totals,
+}
+
+impl Operator for Count {
+    type Source = OpenTask;
+    type Mapper = Mapper;
+
+    fn options(&self) -> serde_json::Value {
+        self.options.to_json()
+    }
+
+    fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
+        self.corpus.check_flags(&files)?;
+        let tasks = Tasks::new(files, parts.filter(|_| !self.exchanges), |file| self.corpus.can_be_cut(file));
+        let partitions =
+            self.exchanges.then(|| parts.unwrap_or_else(|| self.options.partitions_for(tasks.total_weight())));
+        Ok(Plan { tasks, partitions })
+    }
+
+    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
+        statistics::add_to_manifest(statistics, manifest);
+    }
+
+    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
+        statistics::input_was_empty(result)
+    }
+
+    fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
+        let turns = (!self.exchanges).then(|| Turns::new(&self.options, Partition(task.id.0), context)).transpose()?;
+        Ok(OpenTask { source: Source::new(task), turns })
+    }
+
+    fn mapper(&self, context: &Context) -> Mapper {
+        let run_writer = RunWriter::new(context.storage().clone());
+        Mapper {
+            chunk: Chunk::default(),
+            counter: Counter::new(&self.options, context),
+            run_writer,
+            totals: Totals::default(),
+        }
+    }
+
+    fn map(&self, mapper: &mut Mapper, mut task: SourceGuard<'_, OpenTask>, context: &Context) -> Result<()> {
+        let Mapper { chunk, counter, run_writer, totals } = mapper;
+        if let Some(mut turn) = task.turns.as_mut().map(|turns| turns.take(context)) {
+            let (mut writer, mut totals) = (Writer::new(&self.options, &mut turn)?, Totals::default());
+            let mut counting = Counting { counter, context, models: Some(&mut writer) };
+            let last = self.corpus.read_turn(task, chunk, &mut counting, &mut totals)?;
+            counting.finish(&mut totals)?;
+            let orders = writer.finish()?;
+            return turn.finish(&orders, &totals, last);
+        }
+        let mut by_name = self.options.scope.is_per_doc().then(|| ByName::new(context, run_writer));
+        let mut counting = Counting { counter, context, models: by_name.as_mut() };
+        self.corpus.read_turn(task, chunk, &mut counting, totals)?;
+        if self.options.scope.is_per_doc() {
+            counting.finish(totals)?;
+        }
+        by_name.map_or(Ok(()), ByName::finish)
+    }
+
+    fn flush(&self, mut mapper: Mapper, context: &Context) -> Result<Totals> {
+        Counting::<Writer<'_>> { counter: &mut mapper.counter, context, models: None }.finish(&mut mapper.totals)?;
+        Ok(mapper.totals)
+    }
+
+    fn reduce(&self, partition: Partition, runs: Vec<Run>, context: &Context) -> Result<Written> {
+        write_part(&self.options, partition, context.target(), |writer| match self.options.scope.is_per_doc() {
+            true => write_by_name(runs, context, writer),
+            false => merge_partition(runs, context, writer.with_falling_counts()),
+        })
+    }
+
+    fn least_size(&self, earlier: &Manifest, tasks: &Tasks) -> Option<u64> {
+        let (old, new) = (CountOptions::from_manifest(&earlier.options, &[]).ok()?, &self.options);
+        let keeps_as_much = (new.format, new.scope.is_per_doc()) == (old.format, old.scope.is_per_doc())
+            && (new.text.tokens, new.text.within, &new.text.vocab)
+                == (old.text.tokens, old.text.within, &old.text.vocab)
+            && new.read == old.read
+            && new.min_count <= old.min_count.max(1)
+            && old.orders.min() >= new.orders.min()
+            && old.orders.max() <= new.orders.max();
+        let (before, now) = (earlier.input.get("bytes").max(1), tasks.ids().map(|task| tasks.bytes(task)).sum::<u64>());
+        // Less input gives a result that is smaller in proportion, and other text may save a further 15%.
+        keeps_as_much.then(|| earlier.bytes() / 1000 * (now.min(before) * 850 / before))
+    }
+
+    fn ways_to_shrink(&self) -> Vec<Message> {
+        self.options.ways_to_shrink()
+    }
+}

@@ -1,0 +1,24 @@
+//! What the rest of the program needs to know about a kind of record.
+
+use super::{Run, RunStorage, RunWriter};
+use crate::base::Result;
+
+/// A kind of record: how runs of it are encoded, and how equal keys combine when runs are merged.
+pub trait RunFormat {
+    /// Takes records in sorted order, and writes their bytes.
+    type Encoder<'a>: RunEncoder;
+
+    fn encoder(out: &mut RunWriter) -> Self::Encoder<'_>;
+
+    /// Merges runs into one, with buffers of `memory` bytes. Intermediate runs go to `storage`.
+    fn merge(runs: Vec<Run>, memory: usize, storage: &RunStorage, out: &mut Self::Encoder<'_>) -> Result<()>;
+}
+
+/// Writes runs, one after another.
+pub trait RunEncoder {
+    /// Ends a run, so that a reader can start at the next record. Returns the bytes so far.
+    fn end_run(&mut self) -> u64;
+
+    /// Writes what is buffered. Returns a bound on the size of one record, which sets the size of a reader's buffer.
+    fn close(self) -> Result<usize>;
+}

@@ -18,28 +18,45 @@
 //!
 //! `ARCHITECTURE.md` says what question each module answers.
 
-pub mod base;
-#[doc(hidden)]
-pub mod cli;
-pub mod corpus;
+mod base;
+#[cfg(feature = "cli")]
+mod cli;
+mod corpus;
 mod count;
-pub mod engine;
+mod engine;
 pub mod mapreduce;
-pub mod program;
-pub mod query;
+mod program;
+mod query;
 mod result;
 mod runs;
-pub mod store;
-pub mod text;
-pub mod transport;
+mod store;
+mod text;
+mod transport;
 
-pub use base::{Error, ErrorKind, Location, Result, Setting};
+pub use base::{Error, ErrorKind, Location, Result, Setting, Totals};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
 pub use count::{count, tokenize};
-pub use engine::{Destination, Durability, Existing, Resources, Setup, World};
+pub use engine::{Destination, Durability, Existing, Phase, Progress, Resources, Setup, World};
 pub use query::{Answer, Counts, Entry, MergeOptions, PrefixSearch, Ranking, Unanswerable, merge};
 pub use result::{CountOptions, Format, Orders, Scope};
 pub use runs::trie::Tally;
 pub use store::input::Inputs;
-pub use store::output::Manifest;
+pub use store::output::{Checksum, FileSum, Manifest, OrderStats, Part, RankReport};
 pub use text::{Language, TextOptions, Tokens, Within, WordList};
+
+// The whole `tallygram` command, for the programs that ship it. These are not a stable interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use {cli::main as cli_main, program::Allocator};
+
+/// The private items that the integration tests and the fuzz targets need. They may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::base::Pages;
+    pub use crate::corpus::{Corpus, Document, Documents};
+    pub use crate::store::input::InputFile;
+    pub use crate::store::output::FORMAT_VERSION;
+    pub use crate::text::{Fault as TextFault, Layout};
+    pub use crate::transport::memory::{Endpoint, Fault, network};
+    pub use crate::transport::{Arrival, Rank, Transport};
+}

@@ -1,8 +1,8 @@
 //! The `tallygram` command.
 
 #[global_allocator]
-static ALLOCATOR: tallygram::program::Allocator = tallygram::program::Allocator;
+static ALLOCATOR: tallygram::Allocator = tallygram::Allocator;
 
 fn main() -> std::process::ExitCode {
-    tallygram::cli::main()
+    tallygram::cli_main()
 }

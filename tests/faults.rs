@@ -11,9 +11,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use tallygram::internals::{Fault, Rank, Transport, network};
 use tallygram::mapreduce::{Flow, Step};
-use tallygram::transport::memory::{Fault, network};
-use tallygram::transport::{Rank, Transport};
 use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest, Resources, Scope, Setup, World};
 
 const SECOND: Duration = Duration::from_secs(1);

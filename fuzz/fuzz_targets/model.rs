@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use tallygram::store::output::{Checksum, FileSum};
+use tallygram::{Checksum, FileSum};
 use tallygram::{CountOptions, Counts, Format, Manifest, Orders, Ranking, Setup, World};
 use tempfile::TempDir;
 

@@ -6,9 +6,7 @@
 
 use std::sync::LazyLock;
 
-use tallygram::corpus::{Corpus, Document, Documents};
-use tallygram::store::input::InputFile;
-use tallygram::text::{Fault, Layout};
+use tallygram::internals::{Corpus, Document, Documents, InputFile, Layout, TextFault as Fault};
 use tallygram::{BadInput, ReadOptions, TextOptions};
 use tempfile::TempDir;
 

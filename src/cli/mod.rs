@@ -61,6 +61,7 @@ impl AsRef<MessageFlags> for Arguments {
     }
 }
 
+/// Runs the `tallygram` command with the arguments of this process.
 pub fn main() -> ExitCode {
     Program::main(|arguments: Arguments, program| match arguments.command {
         Command::Count(count) => count.run(program),

@@ -295,7 +295,7 @@ fn info_shows_the_table_by_order_and_the_manifest() {
 fn results_stored_in_each_format_version_open_whole() {
     let sandbox = Sandbox::new();
     for (version, scope) in
-        (1..=tallygram::store::output::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
+        (1..=tallygram::internals::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
     {
         let expected = sandbox.shell(&format!("cat $ROOT/tests/stored/{version}/{scope}.tsv")).ok();
         for format in FORMATS {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use tallygram::transport::memory::{Endpoint, network};
-use tallygram::transport::{Arrival, Rank, Transport};
+use tallygram::internals::{Arrival, Endpoint, Rank, Transport, network};
 use tallygram::{CountOptions, Destination, Existing, Manifest, Setup, World};
 
 use crate::{on_ranks, oracle};

@@ -45,7 +45,7 @@ fn a_failed_allocation_is_an_error_with_a_remedy() {
     sandbox
         .shell(&format!("{record} | (ulimit -d 80000; tallygram count - --input-format jsonl)"))
         .fails(1, &["out of memory", "ulimit -d"]);
-    let pages = tallygram::Error::catching(|| Ok(tallygram::base::Pages::<u8>::with_capacity(1 << 60).len()));
+    let pages = tallygram::Error::catching(|| Ok(tallygram::internals::Pages::<u8>::with_capacity(1 << 60).len()));
     assert!(pages.unwrap_err().to_string().starts_with("out of memory"));
 }
 

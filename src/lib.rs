@@ -53,10 +53,10 @@ pub use {cli::main as cli_main, program::Allocator};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::base::Pages;
-    pub use crate::corpus::{Corpus, Document, Documents};
+    pub use crate::corpus::{Corpus, Document, DocumentSink};
     pub use crate::store::input::InputFile;
     pub use crate::store::output::FORMAT_VERSION;
-    pub use crate::text::{Fault as TextFault, Layout};
+    pub use crate::text::{LineLayout, TextError};
     pub use crate::transport::memory::{Endpoint, Fault, network};
     pub use crate::transport::{Arrival, Rank, Transport};
 }

@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use tallygram::internals::{Corpus, Document, Documents, InputFile, Layout, TextFault as Fault};
+use tallygram::internals::{Corpus, Document, DocumentSink, InputFile, LineLayout, TextError};
 use tallygram::{BadInput, ReadOptions, TextOptions};
 use tempfile::TempDir;
 
@@ -22,13 +22,13 @@ struct Checker {
     has_begun: bool,
 }
 
-impl Documents for Checker {
+impl DocumentSink for Checker {
     fn begin(&mut self, document: &Document<'_>) -> tallygram::Result<()> {
         self.has_begun = true;
         document.name().map(|name| assert!(!name.is_empty()))
     }
 
-    fn text(&mut self, text: &str, _: Layout, _: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, _: LineLayout, _: bool) -> Result<(), TextError> {
         assert!(self.has_begun || text.trim_ascii().is_empty(), "{text:?} is in no document");
         Ok(())
     }

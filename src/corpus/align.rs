@@ -14,7 +14,7 @@ use super::lines::{MARGIN, Unit, unmarked};
 use super::progress;
 use crate::base::{Error, Result, index, lock};
 use crate::store::input::{InputFile, Opened};
-use crate::text::Layout;
+use crate::text::LineLayout;
 
 /// How much is searched at a time.
 const STEP: u64 = 16 << 10;
@@ -118,9 +118,9 @@ impl Scanner {
         range: &Range<u64>,
         layouts: &Layouts,
         (documents, file): (&Known, usize),
-    ) -> Result<(Range<u64>, Option<Layout>)> {
+    ) -> Result<(Range<u64>, Option<LineLayout>)> {
         let size = self.size;
-        let mut first_cut = |range: Range<u64>| -> Result<(u64, Option<Layout>)> {
+        let mut first_cut = |range: Range<u64>| -> Result<(u64, Option<LineLayout>)> {
             if range.start == 0 || range.is_empty() {
                 return Ok((range.start, layouts.fixed));
             }

@@ -2,10 +2,10 @@
 
 use super::origin::Origin;
 use super::progress::Meter;
-use super::{Chunk, Corpus, Document, Documents, InputFormat, ReadOptions, Rest};
+use super::{Chunk, Corpus, Document, DocumentSink, InputFormat, ReadOptions, Rest};
 use crate::base::{Error, Result, Totals, lock};
 use crate::store::input::{InputFile, Slice};
-use crate::text::{Fault, Layout};
+use crate::text::{LineLayout, TextError};
 
 /// So many files of records are tried before a job starts.
 const FILES_TO_TRY: usize = 64;
@@ -78,12 +78,12 @@ impl UnusedFlags {
 /// Takes documents, and does nothing with them.
 struct Ignored;
 
-impl Documents for Ignored {
+impl DocumentSink for Ignored {
     fn begin(&mut self, _: &Document<'_>) -> Result<()> {
         Ok(())
     }
 
-    fn text(&mut self, _: &str, _: Layout, _: bool) -> Result<(), Fault> {
+    fn text(&mut self, _: &str, _: LineLayout, _: bool) -> Result<(), TextError> {
         Ok(())
     }
 }
@@ -91,7 +91,7 @@ impl Documents for Ignored {
 impl Corpus {
     /// Fails if a flag for records applies to none of the `files`, or if one of the first files
     /// of records lacks the chosen fields. A job calls this once, before it reads.
-    pub fn check_flags(&self, files: &[InputFile]) -> Result<()> {
+    pub fn check_options(&self, files: &[InputFile]) -> Result<()> {
         let on_disk = || files.iter().filter(|file| file.size.is_some());
         let format_of = |file| self.detect(file, &Meter::silent()).map(|detected| detected.form.format);
         let mut unused = UnusedFlags::new(&self.options, files.len() - on_disk().count());
@@ -120,8 +120,8 @@ impl Corpus {
         with_fields.take(count).try_for_each(|(_, file)| self.try_file(file, Extent::Start))
     }
 
-    /// The part of [`Self::check_flags`] that has to wait until a stream is opened.
-    pub(super) fn check_flags_of_stream(&self, format: InputFormat) -> Result<()> {
+    /// The part of [`Self::check_options`] that has to wait until a stream is opened.
+    pub(super) fn check_options_of_stream(&self, format: InputFormat) -> Result<()> {
         let mut unused = lock(&self.unused_flags);
         unused.see(format);
         unused.streams = unused.streams.saturating_sub(1);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::origin::Origin;
 use super::problem::Problem;
 use crate::base::{Pages, Totals};
-use crate::text::Layout;
+use crate::text::LineLayout;
 
 pub(super) struct Block {
     pub origin: Arc<Origin>,
@@ -36,7 +36,7 @@ pub(super) struct Edges {
     /// If not, a sentence may go on in the next block.
     pub complete: bool,
     /// The layout of the block's first document, if the block is not enough to decide it.
-    pub layout: Option<Layout>,
+    pub layout: Option<LineLayout>,
 }
 
 /// Some input that one thread works on, reused from one read to the next.

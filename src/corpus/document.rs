@@ -3,19 +3,19 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Place;
+use super::DocumentStart;
 use super::forms::wiki;
 use super::origin::Origin;
 use crate::base::Result;
-use crate::text::{Fault, Layout};
+use crate::text::{LineLayout, TextError};
 
 /// Takes in documents.
-pub trait Documents {
+pub trait DocumentSink {
     /// Starts a document, and so ends the one before.
     fn begin(&mut self, document: &Document<'_>) -> Result<()>;
 
     /// Takes more of the document's text. Unless it is `complete`, it may stop inside a sentence.
-    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault>;
+    fn text(&mut self, text: &str, layout: LineLayout, complete: bool) -> Result<(), TextError>;
 }
 
 /// What is known of a document before its text.
@@ -58,8 +58,8 @@ impl Document<'_> {
     }
 
     /// Where it starts.
-    pub fn place(&self) -> Place {
-        Place { origin: Arc::clone(self.origin), line: self.line }
+    pub fn place(&self) -> DocumentStart {
+        DocumentStart { origin: Arc::clone(self.origin), line: self.line }
     }
 
     /// A value that no other document has, and that grows in the order of the input.

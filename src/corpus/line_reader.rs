@@ -11,7 +11,7 @@ use super::lines::{MARGIN, Unit, count_line_ends};
 use super::origin::{MAX_RECORD_BYTES, Origin};
 use super::problem::Problem;
 use crate::base::lock;
-use crate::text::Layout;
+use crate::text::LineLayout;
 
 /// What to do with a unit that is larger than a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl LineReader {
         origin: Arc<Origin>,
         (unit, large): (Unit, LargeUnit),
         layouts: Arc<Layouts>,
-        layout: Option<Layout>,
+        layout: Option<LineLayout>,
     ) -> Self {
         let edges = Edges { starts_file: origin.start == 0, starts_line: true, complete: true, layout };
         Self { bytes, origin, unit, large, layouts, ahead: Vec::new(), line: 0, edges }

@@ -27,7 +27,7 @@ use super::progress::{Meter, Metered};
 use super::{InputFormat, ReadOptions, refuse};
 use crate::base::{Error, Result};
 use crate::store::input::{InputFile, Opened, Slice, is_compressed, read_head};
-use crate::text::{Layout, TextOptions};
+use crate::text::{LineLayout, TextOptions};
 
 /// It is the same on every budget, because blocks of per-document output follow the chunks.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -206,8 +206,8 @@ impl Corpus {
             format if format.is_markup() => {
                 let origin = Arc::new(origin);
                 let text = markup::text_of(metered(bytes), &origin, options, self.escapes_ampersands, form.is_guessed);
-                let cutting = self.cutting(&origin, Layout::Lines);
-                Box::new(LineReader::new(text, origin, cutting, Arc::clone(&self.layouts), Some(Layout::Lines)))
+                let cutting = self.cutting(&origin, LineLayout::Lines);
+                Box::new(LineReader::new(text, origin, cutting, Arc::clone(&self.layouts), Some(LineLayout::Lines)))
             }
             _ => Box::new(self.line_reader(bytes, origin, slice, meter)?),
         })
@@ -232,11 +232,11 @@ impl Corpus {
                 let columns = if format == InputFormat::Conllu { conllu::columns } else { vertical::columns };
                 let columns = columns(&String::from_utf8_lossy(&start), &self.options);
                 origin.tokens = Some(columns.map_err(|problem| problem.at(&origin.file))?);
-                layout = Some(Layout::Tokenized);
+                layout = Some(LineLayout::Tokenized);
             }
-            _ => layout = layout.or(Some(Layout::Lines)),
+            _ => layout = layout.or(Some(LineLayout::Lines)),
         }
-        let cutting = self.cutting(&origin, layout.unwrap_or(Layout::Lines));
+        let cutting = self.cutting(&origin, layout.unwrap_or(LineLayout::Lines));
         if let Some(range) = &slice.range {
             let mut scanner = Scanner::new(&origin.file)?;
             let aligned;
@@ -260,7 +260,7 @@ impl Corpus {
     }
 
     /// Where the lines of a file may be cut. `layout` is that of a file that is one document.
-    fn cutting(&self, origin: &Origin, layout: Layout) -> (Unit, LargeUnit) {
+    fn cutting(&self, origin: &Origin, layout: LineLayout) -> (Unit, LargeUnit) {
         let (whole, skips) = (self.whole_documents, self.options.skips());
         match (origin.format, &origin.tokens) {
             (_, Some(tokens)) if whole => (tokens.document, LargeUnit::StreamBy(tokens.sentence)),

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use super::chunk::{Chunk, Edges, Shape};
 use super::decode::{can_skip, note_replaced, undecodable};
-use super::document::{Document, Documents, Label};
+use super::document::{Document, DocumentSink, Label};
 use super::forms::{conllu, json, vertical, wiki};
 use super::lines::{count_line_ends, lines};
 use super::origin::Origin;
 use super::problem::Problem;
 use super::{BadInput, Corpus, InputFormat, ReadOptions};
 use crate::base::{Error, ErrorKind, Result, Totals};
-use crate::text::{Fault, Layout};
+use crate::text::{LineLayout, TextError};
 
 /// The name of the count of documents whose form gives their words, as CoNLL-U does.
 pub const TOKENIZED_DOCUMENTS: &str = "tokenized_documents";
@@ -31,7 +31,7 @@ impl Chunk {
     }
 
     /// Hands the chunk's documents to `out`, and adds what it saw to `totals`.
-    pub(super) fn parse(&mut self, corpus: &Corpus, out: &mut dyn Documents, totals: &mut Totals) -> Result<()> {
+    pub(super) fn parse(&mut self, corpus: &Corpus, out: &mut dyn DocumentSink, totals: &mut Totals) -> Result<()> {
         self.parse_blocks(corpus, out, totals).map_err(|(_, error)| error)
     }
 
@@ -39,7 +39,7 @@ impl Chunk {
     pub(super) fn parse_blocks(
         &mut self,
         corpus: &Corpus,
-        out: &mut dyn Documents,
+        out: &mut dyn DocumentSink,
         totals: &mut Totals,
     ) -> Result<(), (Option<Arc<Origin>>, Error)> {
         let mut seen = Seen::default();
@@ -82,14 +82,14 @@ struct Seen {
 pub struct Parser<'a> {
     pub corpus: &'a Corpus,
     pub origin: &'a Arc<Origin>,
-    out: &'a mut dyn Documents,
+    out: &'a mut dyn DocumentSink,
     totals: &'a mut Totals,
     seen: &'a mut Seen,
 }
 
 impl Parser<'_> {
     fn lines(&mut self, first: u64, bytes: &[u8], edges: Edges, room: &mut Vec<u8>) -> Result<()> {
-        let layout = edges.layout.unwrap_or(Layout::Lines);
+        let layout = edges.layout.unwrap_or(LineLayout::Lines);
         match self.origin.format {
             InputFormat::Wiki => wiki::parse(self, first, bytes, edges),
             InputFormat::Jsonl => json::parse_lines(self, first, bytes, room),
@@ -141,16 +141,23 @@ impl Parser<'_> {
     }
 
     /// Starts a document.
-    pub fn begin(&mut self, line: u64, label: Label<'_>, layout: Layout) -> Result<()> {
+    pub fn begin(&mut self, line: u64, label: Label<'_>, layout: LineLayout) -> Result<()> {
         self.seen.documents += 1;
         self.seen.wrapped += u64::from(self.corpus.layouts.is_detected_as_wrapped(layout));
-        self.seen.tokenized += u64::from(layout == Layout::Tokenized);
+        self.seen.tokenized += u64::from(layout == LineLayout::Tokenized);
         self.out.begin(&Document { origin: self.origin, line, label })
     }
 
     /// Hands on `text[range]`, where the text starts on `line`.
-    pub fn text(&mut self, line: u64, text: &str, range: Range<usize>, layout: Layout, complete: bool) -> Result<()> {
-        self.out.text(&text[range.clone()], layout, complete).map_err(|Fault { offset, error }| match offset {
+    pub fn text(
+        &mut self,
+        line: u64,
+        text: &str,
+        range: Range<usize>,
+        layout: LineLayout,
+        complete: bool,
+    ) -> Result<()> {
+        self.out.text(&text[range.clone()], layout, complete).map_err(|TextError { offset, error }| match offset {
             Some(offset) if error.kind() == ErrorKind::Data => {
                 error.at(self.place(line, &text.as_bytes()[..text.len().min(range.start + offset)]))
             }
@@ -164,7 +171,7 @@ impl Parser<'_> {
         line: u64,
         label: Option<Label<'_>>,
         bytes: &[u8],
-        layout: Layout,
+        layout: LineLayout,
         complete: bool,
     ) -> Result<()> {
         let Some(text) = self.decode(line, bytes)? else { return Ok(()) };

@@ -8,12 +8,12 @@ use super::origin::Origin;
 use crate::base::Result;
 
 /// A line of a file.
-pub struct Place {
+pub struct DocumentStart {
     pub(super) origin: Arc<Origin>,
     pub(super) line: u64,
 }
 
-impl Place {
+impl DocumentStart {
     /// Moves to a document of the same slice of the file, and returns whether it is one.
     pub fn move_to(&mut self, document: &Document<'_>) -> bool {
         self.line = document.line;

@@ -18,7 +18,7 @@ const FROM_DISK: Duration = Duration::from_micros(100);
 const FILES_AHEAD: usize = 256;
 
 /// An open task.
-pub struct Source {
+pub struct TaskReader {
     slices: VecDeque<Slice>,
     /// How many of them the system has been told to read ahead.
     announced: usize,
@@ -32,7 +32,7 @@ pub struct Source {
     scratch: Option<Chunk>,
 }
 
-impl Source {
+impl TaskReader {
     /// A source that has read nothing yet.
     pub fn new(task: Task) -> Self {
         let starts_input = task.id == TaskId(0);
@@ -106,7 +106,7 @@ impl Source {
     fn open_checked(&mut self, slice: &Slice, corpus: &Corpus, meter: &Arc<Meter>) -> Result<Box<dyn Reader>, Problem> {
         let mut file = corpus.detect(&slice.file, meter)?;
         if slice.file.size.is_none() {
-            corpus.check_flags_of_stream(file.form.format)?;
+            corpus.check_options_of_stream(file.form.format)?;
         } else if corpus.options.skips() && (file.compressed || corpus.can_fail_whole(file.form.format)) {
             meter.expect_two_reads();
             let (mut reader, chunk) = (corpus.reader(file, slice, meter)?, self.scratch.get_or_insert_default());

@@ -1,14 +1,14 @@
 //! A thread's turn at a source that it shares with others.
 
-use super::{Chunk, Corpus, Documents, Rest, Source, progress};
+use super::{Chunk, Corpus, DocumentSink, Rest, TaskReader, progress};
 use crate::base::{Result, Totals};
 use crate::engine::SourceGuard;
 use crate::store::input::{InputFile, Slice, Task, TaskId};
 
 impl Corpus {
     /// Hands all documents of a file to `out`, on this thread and outside any job. Returns what was read.
-    pub fn read_file(&self, file: InputFile, out: &mut impl Documents) -> Result<Totals> {
-        let mut source = Source::new(Task { id: TaskId(0), slices: vec![Slice { file, number: 0, range: None }] });
+    pub fn read_file(&self, file: InputFile, out: &mut impl DocumentSink) -> Result<Totals> {
+        let mut source = TaskReader::new(Task { id: TaskId(0), slices: vec![Slice { file, number: 0, range: None }] });
         let (mut chunk, mut totals) = (Chunk::default(), Totals::default());
         loop {
             let (rest, bytes) = source.read(self, &mut chunk)?;
@@ -22,11 +22,11 @@ impl Corpus {
 
     /// Reads and parses a chunk, and those that are attached to it. Other threads can read on
     /// while the last is parsed. Returns whether the source has ended.
-    pub fn read_turn(
+    pub fn read_next(
         &self,
-        mut lease: SourceGuard<'_, impl AsMut<Source>>,
+        mut lease: SourceGuard<'_, impl AsMut<TaskReader>>,
         chunk: &mut Chunk,
-        out: &mut impl Documents,
+        out: &mut impl DocumentSink,
         totals: &mut Totals,
     ) -> Result<bool> {
         progress::reporting_to(lease.context(), || {
@@ -53,8 +53,8 @@ impl Corpus {
     }
 }
 
-impl AsMut<Source> for Source {
-    fn as_mut(&mut self) -> &mut Source {
+impl AsMut<TaskReader> for TaskReader {
+    fn as_mut(&mut self) -> &mut TaskReader {
         self
     }
 }

@@ -30,7 +30,7 @@ impl Batch<'_> {
 
 /// What fills a batch.
 #[derive(Clone, Copy, Debug)]
-pub struct Capacity {
+pub struct BatchCapacity {
     /// The number of tokens.
     pub tokens: usize,
     /// The number of distinct strings.
@@ -38,7 +38,7 @@ pub struct Capacity {
     long_bytes: usize,
 }
 
-impl Capacity {
+impl BatchCapacity {
     /// Room for what a batch takes in before it notices that it is full: the words of a few thousand
     /// bytes, and of one long word.
     pub const SLACK: usize = 8192;
@@ -84,9 +84,9 @@ pub struct OpenBatch {
     remembers: bool,
     /// The longest n-gram that will be counted.
     longest: usize,
-    capacity: Capacity,
+    capacity: BatchCapacity,
     /// The capacity, on top of what came over from the batch before.
-    full_at: Capacity,
+    full_at: BatchCapacity,
     /// How many tokens the finished spans have.
     finished: usize,
     /// Where the words of the open sentence start, and those of the open span. Each wraps below
@@ -103,10 +103,10 @@ const OPENING: WordId = 1;
 const CLOSING: WordId = 2;
 
 impl OpenBatch {
-    pub fn new(options: &TextOptions, longest: usize, capacity: Capacity) -> Self {
+    pub fn new(options: &TextOptions, longest: usize, capacity: BatchCapacity) -> Self {
         let mut batch = Self {
-            vocabulary: Vocabulary::with_capacity(capacity.strings + Capacity::SLACK),
-            tokens: Pages::with_capacity(capacity.tokens + Capacity::SLACK),
+            vocabulary: Vocabulary::with_capacity(capacity.strings + BatchCapacity::SLACK),
+            tokens: Pages::with_capacity(capacity.tokens + BatchCapacity::SLACK),
             markers: options.markers,
             within: options.within,
             remembers: !(options.pretokenized && options.keeps_given_words()),

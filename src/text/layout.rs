@@ -5,7 +5,7 @@ use super::wrapping::is_wrapped;
 
 /// What the line ends of a document mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum LineLayout {
     /// Each line end ends a sentence.
     Lines,
     /// The text is hard-wrapped: a sentence may go on past a line end, but not past a blank line.
@@ -15,25 +15,25 @@ pub enum Layout {
     Tokenized,
 }
 
-impl Layout {
+impl LineLayout {
     /// How many bytes from the start of a document decide its layout.
     pub const SAMPLE_BYTES: usize = 64 << 10;
 }
 
 impl TextOptions {
     /// The layout of all running text, if the options decide it.
-    pub fn fixed_layout(&self) -> Option<Layout> {
+    pub fn fixed_layout(&self) -> Option<LineLayout> {
         match self.unwrap {
-            _ if self.pretokenized => Some(Layout::Lines),
-            Some(true) => Some(Layout::Wrapped),
-            Some(false) => Some(Layout::Lines),
+            _ if self.pretokenized => Some(LineLayout::Lines),
+            Some(true) => Some(LineLayout::Wrapped),
+            Some(false) => Some(LineLayout::Lines),
             None => None,
         }
     }
 
-    /// The layout of a document. `start` is all of it, or at least its first [`Layout::SAMPLE_BYTES`].
-    pub fn layout_of(&self, start: &[u8]) -> Layout {
-        let sample = &start[..start.len().min(Layout::SAMPLE_BYTES)];
-        self.fixed_layout().unwrap_or_else(|| if is_wrapped(sample) { Layout::Wrapped } else { Layout::Lines })
+    /// The layout of a document. `start` is all of it, or at least its first [`LineLayout::SAMPLE_BYTES`].
+    pub fn layout_of(&self, start: &[u8]) -> LineLayout {
+        let sample = &start[..start.len().min(LineLayout::SAMPLE_BYTES)];
+        self.fixed_layout().unwrap_or_else(|| if is_wrapped(sample) { LineLayout::Wrapped } else { LineLayout::Lines })
     }
 }

@@ -33,13 +33,13 @@ mod word_list;
 mod wrapping;
 
 pub use abbreviations::read_abbreviations;
-pub use batch::{Batch, Capacity, MAX_SENTENCE_WORDS};
+pub use batch::{Batch, BatchCapacity, MAX_SENTENCE_WORDS};
 pub use joins::ends_in_soft_hyphen;
 pub use language::Language;
-pub use layout::Layout;
+pub use layout::LineLayout;
 pub use options::{TextOptions, Tokens, Within};
 pub use phrase::{Phrase, PhraseSplitter};
-pub use tokenizer::{Fault, Tokenizer};
+pub use tokenizer::{TextError, Tokenizer};
 pub use vocabulary::{END, Slot, Vocabulary, WordId};
 pub use word_list::WordList;
 
@@ -54,3 +54,6 @@ pub const SPACE_TOKEN: &str = "▁";
 
 #[cfg(test)]
 mod tests;
+
+// Old names, until their users have moved.
+pub use {BatchCapacity as Capacity, LineLayout as Layout, TextError as Fault};

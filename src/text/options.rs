@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::{Language, WordList};
+use crate::base::Setting;
 
 /// What is counted as one token.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
@@ -78,13 +79,51 @@ impl TextOptions {
         !self.pretokenized && self.tokens != Tokens::Unicode
     }
 
+    /// The settings that differ from the default, each with its value if that is a word.
+    pub fn settings(&self) -> Vec<(Setting, Option<String>)> {
+        let own = self.effective();
+        let settings = [
+            (own.pretokenized, Setting::Pretokenized, None),
+            (own.tokens != Tokens::default(), Setting::Tokens, Some(name(own.tokens))),
+            (own.within != Within::default(), Setting::Within, Some(name(own.within))),
+            (own.language != Language::default(), Setting::Language, Some(own.language.to_string())),
+            (own.lowercase, Setting::Lowercase, None),
+            (own.markers, Setting::Markers, None),
+            (own.unwrap == Some(true), Setting::Unwrap, None),
+            (own.unwrap == Some(false), Setting::NoUnwrap, None),
+            (!own.abbreviations.is_empty(), Setting::Abbreviations, None),
+            (own.vocab.is_some(), Setting::Vocab, None),
+        ];
+        settings.into_iter().filter_map(|(is_set, setting, value)| is_set.then_some((setting, value))).collect()
+    }
+
+    /// A setting in which `other` differs, so that counts made with the two cannot be added.
+    pub fn differing_setting(&self, other: &Self) -> Option<Setting> {
+        let Self { pretokenized, tokens, within, language, lowercase, markers, unwrap, abbreviations, vocab } =
+            self.effective();
+        let other = other.effective();
+        let either_unwraps = [unwrap, other.unwrap].contains(&Some(true));
+        let settings = [
+            (pretokenized != other.pretokenized, Setting::Pretokenized),
+            (tokens != other.tokens, Setting::Tokens),
+            (within != other.within, Setting::Within),
+            (lowercase != other.lowercase, Setting::Lowercase),
+            (language != other.language, Setting::Language),
+            (markers != other.markers, Setting::Markers),
+            (unwrap != other.unwrap, if either_unwraps { Setting::Unwrap } else { Setting::NoUnwrap }),
+            (abbreviations != other.abbreviations, Setting::Abbreviations),
+            (vocab != other.vocab, Setting::Vocab),
+        ];
+        settings.into_iter().find_map(|(differs, setting)| differs.then_some(setting))
+    }
+
     /// The flags that give these options. The files of `--abbreviations` and `--vocab` are not named.
     pub fn flags(&self) -> Vec<String> {
         let own = self.effective();
         let flags = [
             (own.pretokenized, "--pretokenized".to_owned()),
-            (own.tokens != Tokens::default(), format!("--tokens {}", name(&own.tokens))),
-            (own.within != Within::default(), format!("--within {}", name(&own.within))),
+            (own.tokens != Tokens::default(), format!("--tokens {}", name(own.tokens))),
+            (own.within != Within::default(), format!("--within {}", name(own.within))),
             (own.language != Language::default(), format!("--language {}", own.language)),
             (own.lowercase, "--lowercase".to_owned()),
             (own.markers, "--markers".to_owned()),
@@ -132,7 +171,7 @@ impl TextOptions {
     }
 }
 
-/// A value as it is written on the command line.
-fn name(value: &impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden").get_name().to_owned()
+/// The name of a variant in every interface.
+fn name(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
 }

@@ -1,7 +1,7 @@
 //! Splits a phrase that a user asks about, as a result's text was split.
 
 use super::{
-    Batch, CLOSING_MARKER, Capacity, END, Layout, OPENING_MARKER, SPACE_TOKEN, TextOptions, Tokenizer, Tokens,
+    Batch, BatchCapacity, CLOSING_MARKER, END, LineLayout, OPENING_MARKER, SPACE_TOKEN, TextOptions, Tokenizer, Tokens,
     UNKNOWN_WORD, Within, WordList,
 };
 use crate::base::Result;
@@ -25,7 +25,7 @@ pub enum Phrase<'a> {
 /// Splits one phrase after another.
 pub struct PhraseSplitter {
     options: TextOptions,
-    layout: Layout,
+    layout: LineLayout,
     /// It adds no markers and knows no vocabulary, because a phrase may hold `<s>` and `<unk>` itself.
     tokenizer: Tokenizer,
     /// What each byte of a word becomes in a phrase that needs no tokenizer, or 0 if it needs one.
@@ -36,14 +36,14 @@ pub struct PhraseSplitter {
 
 impl PhraseSplitter {
     /// A splitter for the result that was counted with `options`, from text with this layout.
-    pub fn new(options: &TextOptions, layout: Layout) -> Self {
+    pub fn new(options: &TextOptions, layout: LineLayout) -> Self {
         // Markers inside a document stand where its sentences end, so those must be seen.
         let within = if options.spans_sentences() && options.markers { Within::Sentence } else { options.within };
         let bare = TextOptions { markers: false, vocab: None, within, ..options.clone() };
         Self {
             options: options.clone(),
             layout,
-            tokenizer: Tokenizer::new(&bare, 1, Capacity::new(MEMORY, 0)),
+            tokenizer: Tokenizer::new(&bare, 1, BatchCapacity::new(MEMORY, 0)),
             plain_bytes: plain_bytes(options),
             ngram: Vec::new(),
             spare: Vec::new(),
@@ -77,7 +77,7 @@ impl PhraseSplitter {
     /// Puts the words of `phrase` in `ngram`. Returns the reason if the result cannot have them.
     fn tokenize(&mut self, phrase: &str) -> Result<Option<Phrase<'static>>> {
         let Self { options, layout, tokenizer, ngram, .. } = self;
-        let is_given = options.pretokenized || *layout == Layout::Tokenized;
+        let is_given = options.pretokenized || *layout == LineLayout::Tokenized;
         let with_stand_in =
             options.vocab.as_ref().filter(|_| !is_given).and_then(|listed| spell_unknown(phrase, listed));
         let (mut rest, mut spans, mut uncounted) = (with_stand_in.as_deref().unwrap_or(phrase), 0, None);

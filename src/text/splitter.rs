@@ -12,7 +12,7 @@ use super::normalize::{correct, normalize};
 use super::pieces::{blank_line_follows, is_line_end, is_separator, piece_length};
 use super::segmenter::{Segmenter, is_letter_or_digit};
 use super::sentences::{LOOKAHEAD, Sentences};
-use super::{CLOSING_MARKER, Layout, OPENING_MARKER, TextOptions, Tokens, UNKNOWN_WORD, Within};
+use super::{CLOSING_MARKER, LineLayout, OPENING_MARKER, TextOptions, Tokens, UNKNOWN_WORD, Within};
 use crate::base::{Error, Result};
 use crate::runs::trie::{MAX_WORD_BYTES, Word};
 
@@ -79,11 +79,11 @@ impl Splitter {
         &mut self,
         text: &str,
         piece: Range<usize>,
-        layout: Layout,
+        layout: LineLayout,
         batch: &mut OpenBatch,
     ) -> Result<(Ending, usize)> {
         self.steps.clear();
-        if layout == Layout::Tokenized {
+        if layout == LineLayout::Tokenized {
             self.add_given_word(&text[piece.start..], piece.len(), batch)?;
             return Ok((Ending::None, piece.end));
         }
@@ -106,7 +106,7 @@ impl Splitter {
         &mut self,
         text: &str,
         size: usize,
-        layout: Layout,
+        layout: LineLayout,
         batch: &mut OpenBatch,
     ) -> Result<Option<Ending>> {
         let (piece, following) = text.as_bytes().split_at(size);
@@ -149,7 +149,7 @@ impl Splitter {
     }
 
     /// Looks for the ends of sentences and clauses in the gaps before, between and after the words.
-    fn find_boundaries(&mut self, piece: &str, following: &str, layout: Layout) -> Ending {
+    fn find_boundaries(&mut self, piece: &str, following: &str, layout: LineLayout) -> Ending {
         self.boundaries.clear();
         self.context.clear();
         let mut ending = Ending::None;
@@ -305,10 +305,10 @@ impl Splitter {
 }
 
 /// As much of `following` as can bear on a sentence end before it, corrected as its tokens will be.
-fn visible(following: &str, layout: Layout, tokens: Tokens) -> Cow<'_, str> {
+fn visible(following: &str, layout: LineLayout, tokens: Tokens) -> Cow<'_, str> {
     let near = &following[..following.floor_char_boundary(LOOKAHEAD)];
     let bytes = near.as_bytes();
-    let ends = |&at: &usize| layout != Layout::Wrapped || blank_line_follows(&bytes[at..]);
+    let ends = |&at: &usize| layout != LineLayout::Wrapped || blank_line_follows(&bytes[at..]);
     let near = &near[..memchr::memchr2_iter(b'\n', b'\r', bytes).find(ends).unwrap_or(near.len())];
     if tokens == Tokens::Unicode {
         return near.into();
@@ -324,10 +324,10 @@ fn visible(following: &str, layout: Layout, tokens: Tokens) -> Cow<'_, str> {
 
 /// Whether `following` makes a piece with an [`Ending::Plain`] the last of its sentence.
 #[inline(always)]
-pub fn confirms_plain_end(following: &[u8], layout: Layout) -> bool {
+pub fn confirms_plain_end(following: &[u8], layout: LineLayout) -> bool {
     match following {
         [b' ' | b'\n', next, ..] if next.is_ascii_uppercase() => true,
-        [next, ..] => is_line_end(*next) && layout != Layout::Wrapped,
+        [next, ..] => is_line_end(*next) && layout != LineLayout::Wrapped,
         [] => false,
     }
 }

@@ -8,7 +8,7 @@ use super::sentences::LOOKAHEAD;
 use super::splitter::{Ending, MARGIN, Splitter, WINDOW, confirms_plain_end, too_long_word};
 use super::unspaced;
 use super::vocabulary::Glance;
-use super::{Batch, Capacity, END, Layout, TextOptions, Tokens, Within, WordId};
+use super::{Batch, BatchCapacity, END, LineLayout, TextOptions, Tokens, Within, WordId};
 use crate::base::{Error, Pages, Result, Totals, narrow};
 use crate::runs::trie::{MAX_WORD_BYTES, Word};
 
@@ -31,14 +31,14 @@ const LONGEST_REMEMBERED: usize = 64;
 
 /// An error, and its place in the text that was fed last.
 #[derive(Debug)]
-pub struct Fault {
+pub struct TextError {
     /// The offset of the place, if the text is at fault.
     pub offset: Option<usize>,
     /// What is wrong.
     pub error: Error,
 }
 
-impl From<Error> for Fault {
+impl From<Error> for TextError {
     fn from(error: Error) -> Self {
         Self { offset: None, error }
     }
@@ -56,7 +56,7 @@ pub struct Tokenizer {
     other_meanings: Pages<Meaning>,
     lists: Vec<Step>,
     /// The layout of the text that is being split.
-    layout: Layout,
+    layout: LineLayout,
     /// The end of the last text, where that was not complete.
     pending: String,
     glance: Glance,
@@ -64,15 +64,15 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     /// A tokenizer whose batches hold every n-gram of up to `longest` words.
-    pub fn new(options: &TextOptions, longest: usize, capacity: Capacity) -> Self {
+    pub fn new(options: &TextOptions, longest: usize, capacity: BatchCapacity) -> Self {
         Self {
             options: options.clone(),
             batch: OpenBatch::new(options, longest, capacity),
             splitter: Splitter::new(options),
-            meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
-            other_meanings: Pages::with_capacity(capacity.strings + Capacity::SLACK),
+            meanings: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
+            other_meanings: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
             lists: Vec::new(),
-            layout: Layout::Lines,
+            layout: LineLayout::Lines,
             pending: String::new(),
             glance: Glance::default(),
         }
@@ -104,12 +104,12 @@ impl Tokenizer {
     pub fn feed(
         &mut self,
         text: &str,
-        layout: Layout,
+        layout: LineLayout,
         complete: bool,
         mut full: impl FnMut(Batch<'_>) -> Result<()>,
-    ) -> Result<(), Fault> {
-        let layout = if self.options.pretokenized { Layout::Tokenized } else { layout };
-        if (layout == Layout::Tokenized) != (self.layout == Layout::Tokenized) {
+    ) -> Result<(), TextError> {
+        let layout = if self.options.pretokenized { LineLayout::Tokenized } else { layout };
+        if (layout == LineLayout::Tokenized) != (self.layout == LineLayout::Tokenized) {
             std::mem::swap(&mut self.meanings, &mut self.other_meanings);
         }
         self.layout = layout;
@@ -121,18 +121,18 @@ impl Tokenizer {
             joined.push_str(text);
             &joined
         };
-        let joins_lines = layout == Layout::Wrapped && self.options.tokens != Tokens::Unicode;
+        let joins_lines = layout == LineLayout::Wrapped && self.options.tokens != Tokens::Unicode;
         let breaks = if joins_lines { unspaced::breaks_to_drop(text) } else { Vec::new() };
         let text = if breaks.is_empty() { text } else { &unspaced::without(text, &breaks) };
         let offset_in_fed_text = |at| unspaced::original_offset(at, &breaks).saturating_sub(before);
         let (mut at, mut glance) = (0, std::mem::take(&mut self.glance));
         loop {
-            let scanned = match layout == Layout::Tokenized && self.options.keeps_given_words() {
+            let scanned = match layout == LineLayout::Tokenized && self.options.keeps_given_words() {
                 true => self.scan::<true>(text, &mut at, complete, &mut glance),
                 false => self.scan::<false>(text, &mut at, complete, &mut glance),
             };
             let done = scanned.and_then(|done| self.batch.check_length().map(|()| done));
-            if done.map_err(|error| Fault { offset: Some(offset_in_fed_text(at)), error })? {
+            if done.map_err(|error| TextError { offset: Some(offset_in_fed_text(at)), error })? {
                 break;
             }
             self.drain(&mut full)?;
@@ -166,7 +166,7 @@ impl Tokenizer {
             if self.batch.has_reached(8) {
                 return Ok(false);
             }
-            if step - *start >= WINDOW / 2 && self.layout != Layout::Tokenized {
+            if step - *start >= WINDOW / 2 && self.layout != LineLayout::Tokenized {
                 let Some(size) = self.splitter.cut(&text[*start..], complete) else { return Ok(true) };
                 *start = self.piece::<false>(text, *start..*start + size)?;
                 step = *start;
@@ -215,7 +215,7 @@ impl Tokenizer {
 
     #[inline(always)]
     fn line_ends_sentence(&self, from_line_end: &[u8]) -> bool {
-        self.layout != Layout::Wrapped || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
+        self.layout != LineLayout::Wrapped || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
     }
 
     /// Adds a piece that the quick lookup did not find. Like the next two methods, it returns where the piece ends.

@@ -10,7 +10,7 @@ use crate::corpus::fields::{Column, Holds, Role, find_column};
 use crate::corpus::lines::{Unit, lines, unmarked};
 use crate::corpus::parse::Parser;
 use crate::corpus::problem::Problem;
-use crate::text::Layout;
+use crate::text::LineLayout;
 
 /// What the start of a file says about the rest.
 pub struct TokenColumns {
@@ -70,7 +70,7 @@ pub fn parse(
     let origin = parser.origin;
     let columns = origin.tokens.as_ref().expect("the start of the file was read");
     if edges.starts_file && columns.starts_with_words {
-        parser.begin(first, Label::File, Layout::Tokenized)?;
+        parser.begin(first, Label::File, LineLayout::Tokenized)?;
     }
     let valid = simdutf8::basic::from_utf8(bytes).ok();
     let mut sentence = Sentence { words: String::new(), line: first, is_bad: false };
@@ -95,7 +95,7 @@ pub fn parse(
             Ok(Line::SentenceEnd) => sentence.end(parser)?,
             Ok(Line::Document(name)) => {
                 sentence.end(parser)?;
-                parser.begin(number, Label::Record(name.as_deref(), None), Layout::Tokenized)?;
+                parser.begin(number, Label::Record(name.as_deref(), None), LineLayout::Tokenized)?;
             }
             Ok(Line::Other) => {}
             Err(_) if sentence.is_bad || !decodes => {}
@@ -132,7 +132,7 @@ impl Sentence {
 
     fn end(&mut self, parser: &mut Parser<'_>) -> Result<()> {
         if !std::mem::take(&mut self.is_bad) && !self.words.is_empty() {
-            parser.text(self.line, &self.words, 0..self.words.len(), Layout::Tokenized, true)?;
+            parser.text(self.line, &self.words, 0..self.words.len(), LineLayout::Tokenized, true)?;
         }
         self.words.clear();
         Ok(())

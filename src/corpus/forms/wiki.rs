@@ -15,7 +15,7 @@ use crate::corpus::document::Label;
 use crate::corpus::layout::Layouts;
 use crate::corpus::lines::{BYTE_ORDER_MARK, count_line_ends, unmarked};
 use crate::corpus::parse::Parser;
-use crate::text::Layout;
+use crate::text::LineLayout;
 
 /// The line after a document.
 pub const CLOSING_LINE: &str = "</doc>";
@@ -86,7 +86,7 @@ pub fn window(layouts: &Layouts) -> usize {
 }
 
 /// The layout of the document that `bytes` start with. They hold all of it, or at least its [`window`].
-pub fn layout(bytes: &[u8], layouts: &Layouts) -> Layout {
+pub fn layout(bytes: &[u8], layouts: &Layouts) -> LineLayout {
     if let Some(layout) = layouts.fixed {
         return layout;
     }

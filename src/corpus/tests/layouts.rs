@@ -31,8 +31,8 @@ fn prose(rng: &mut fastrand::Rng, paragraphs: usize, is_wrapped: bool) -> String
 }
 
 /// The stretches that no sentence leaves.
-fn stretches(text: &str, layout: Layout) -> Vec<String> {
-    let text = text.replace(if layout == Layout::Wrapped { "\n\n" } else { "\n" }, "\x0C");
+fn stretches(text: &str, layout: LineLayout) -> Vec<String> {
+    let text = text.replace(if layout == LineLayout::Wrapped { "\n\n" } else { "\n" }, "\x0C");
     let words = |stretch: &str| stretch.split_whitespace().collect::<Vec<_>>().join(" ");
     text.split('\x0C').map(words).filter(|stretch| !stretch.is_empty()).collect()
 }
@@ -65,7 +65,7 @@ fn the_start_of_a_document_decides_its_layout_wherever_it_is_cut() {
             let layout = text_options.layout_of(&text.as_bytes()[..text.len().min(SAMPLE_BYTES)]);
             assert!(found.layouts.iter().all(|&found| found == layout), "seed {seed}");
             assert_eq!(stretches(&found.text, layout), stretches(text, layout), "seed {seed}");
-            wrapped += u64::from(layout == Layout::Wrapped);
+            wrapped += u64::from(layout == LineLayout::Wrapped);
         }
         assert_eq!(found.totals.get("unwrapped_documents"), wrapped, "seed {seed}");
         all_wrapped += wrapped;
@@ -90,5 +90,5 @@ fn a_line_of_plain_text_that_looks_like_a_tag_ends_no_paragraph() {
     let unwrap = TextOptions { unwrap: Some(true), ..TextOptions::default() };
     let corpus = Corpus::new(&ReadOptions::default(), &unwrap, false).unwrap();
     let found = collect(&mut rng, "a.txt", text.as_bytes(), corpus).unwrap();
-    assert_eq!(stretches(&found.documents[0].text, Layout::Wrapped), stretches(&text, Layout::Wrapped));
+    assert_eq!(stretches(&found.documents[0].text, LineLayout::Wrapped), stretches(&text, LineLayout::Wrapped));
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::*;
 use crate::base::Totals;
 use crate::store::input::{InputFile, Slice, Task, TaskId};
-use crate::text::{Fault, Layout, TextOptions};
+use crate::text::{LineLayout, TextError, TextOptions};
 
 /// The sample that decides a layout is small here, so that documents are cut inside.
 const SAMPLE_BYTES: usize = 1500;
@@ -21,7 +21,7 @@ struct Found {
     name: String,
     /// With a form feed wherever the text was said to be complete.
     text: String,
-    layouts: Vec<Layout>,
+    layouts: Vec<LineLayout>,
 }
 
 #[derive(Default)]
@@ -32,14 +32,14 @@ struct Collected {
     turns: usize,
 }
 
-impl Documents for Collected {
+impl DocumentSink for Collected {
     fn begin(&mut self, document: &Document<'_>) -> crate::Result<()> {
         let name = String::from_utf8(document.name()?.into_owned()).unwrap();
         self.documents.push(Found { name, ..Found::default() });
         Ok(())
     }
 
-    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, layout: LineLayout, complete: bool) -> Result<(), TextError> {
         match self.documents.last_mut() {
             Some(last) => {
                 last.text.extend([text, if complete { "\x0C" } else { "" }]);
@@ -75,7 +75,7 @@ fn collect(rng: &mut fastrand::Rng, name: &str, bytes: &[u8], mut corpus: Corpus
         (Chunk::default(), Collected::default(), Totals::default(), 0);
     for range in ranges {
         let slices = vec![Slice { file: file.clone(), number: 0, range }];
-        let (mut source, mut rest) = (Source::new(Task { id: TaskId(0), slices }), Rest::Apart);
+        let (mut source, mut rest) = (TaskReader::new(Task { id: TaskId(0), slices }), Rest::Apart);
         while rest != Rest::Nothing {
             let read;
             (rest, read) = source.read(&corpus, &mut chunk)?;

@@ -63,7 +63,7 @@ fn checking_a_file_before_it_is_counted_reports_half_of_its_bytes() {
     std::fs::write(folder.path().join("a.txt"), "word\n".repeat(1 << 20)).unwrap();
     let slices = vec![Slice { file: InputFile::at(&folder.path().join("a.txt")).unwrap(), number: 0, range: None }];
     let corpus = Corpus::of_lines(&on_bad_input(BadInput::Skip), false).unwrap();
-    let (_, bytes) = Source::new(Task { id: TaskId(0), slices }).read(&corpus, &mut Chunk::default()).unwrap();
+    let (_, bytes) = TaskReader::new(Task { id: TaskId(0), slices }).read(&corpus, &mut Chunk::default()).unwrap();
     assert!((5 << 19..3 << 20).contains(&bytes), "{bytes}");
 }
 

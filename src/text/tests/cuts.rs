@@ -21,8 +21,9 @@ fn random_options(rng: &mut fastrand::Rng) -> TextOptions {
     TextOptions { vocab, ..options }
 }
 
-fn random_layout(rng: &mut fastrand::Rng) -> Layout {
-    rng.choice([Layout::Lines, Layout::Lines, Layout::Wrapped, Layout::Wrapped, Layout::Tokenized]).unwrap()
+fn random_layout(rng: &mut fastrand::Rng) -> LineLayout {
+    rng.choice([LineLayout::Lines, LineLayout::Lines, LineLayout::Wrapped, LineLayout::Wrapped, LineLayout::Tokenized])
+        .unwrap()
 }
 
 #[test]

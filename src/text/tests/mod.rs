@@ -8,8 +8,8 @@ mod wrapping;
 
 /// The spans of some texts, each with its layout and whether it is complete, with `|` after each span.
 /// A complete text ends its document.
-fn split_texts(options: &TextOptions, texts: &[(&str, Layout, bool)], memory: usize) -> String {
-    let mut tokenizer = Tokenizer::new(options, 3, Capacity::new(memory, usize::MAX));
+fn split_texts(options: &TextOptions, texts: &[(&str, LineLayout, bool)], memory: usize) -> String {
+    let mut tokenizer = Tokenizer::new(options, 3, BatchCapacity::new(memory, usize::MAX));
     let mut tokens = Vec::new();
     let mut take = |batch: Batch<'_>| {
         tokens.extend(batch.tokens[..batch.own].iter().map(|&id| match id {
@@ -29,7 +29,7 @@ fn split_texts(options: &TextOptions, texts: &[(&str, Layout, bool)], memory: us
 }
 
 fn split_with(options: &TextOptions, text: &str) -> String {
-    split_texts(options, &[(text, options.fixed_layout().unwrap_or(Layout::Lines), true)], 1 << 20)
+    split_texts(options, &[(text, options.fixed_layout().unwrap_or(LineLayout::Lines), true)], 1 << 20)
 }
 
 fn split(text: &str) -> String {

@@ -3,7 +3,7 @@
 use super::*;
 
 fn phrase(options: &TextOptions, text: &str) -> String {
-    match PhraseSplitter::new(options, options.fixed_layout().unwrap_or(Layout::Lines)).split(text).unwrap() {
+    match PhraseSplitter::new(options, options.fixed_layout().unwrap_or(LineLayout::Lines)).split(text).unwrap() {
         Phrase::Ngram(words) => String::from_utf8(words.to_vec()).unwrap(),
         other => format!("{other:?}"),
     }

@@ -21,7 +21,7 @@ fn wrap(paragraph: &str, width: usize) -> String {
 }
 
 fn is_wrapped(text: &str) -> bool {
-    TextOptions::default().layout_of(text.as_bytes()) == Layout::Wrapped
+    TextOptions::default().layout_of(text.as_bytes()) == LineLayout::Wrapped
 }
 
 fn lines(line: impl Fn(usize) -> String) -> String {
@@ -50,7 +50,7 @@ fn a_title_page_and_a_long_table_of_contents_do_not_hide_the_prose() {
 #[test]
 fn only_the_sample_decides() {
     let (whole, wrapped) = (format!("{ENGLISH}\n").repeat(250), (wrap(ENGLISH, 70) + "\n").repeat(250));
-    assert!(whole.len().min(wrapped.len()) > Layout::SAMPLE_BYTES);
+    assert!(whole.len().min(wrapped.len()) > LineLayout::SAMPLE_BYTES);
     assert!(!is_wrapped(&(whole.clone() + &wrapped.repeat(9))));
     assert!(is_wrapped(&(wrapped + &whole.repeat(9))));
 }

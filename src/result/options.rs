@@ -194,6 +194,11 @@ impl Default for CountOptions {
 }
 
 impl CountOptions {
+    /// Whether each row has the number of documents that contain its n-gram.
+    pub(crate) fn has_doc_freq(&self) -> bool {
+        self.scope == Scope::DocFreq
+    }
+
     /// Fails if such a result cannot be written to a folder or, without one, printed.
     pub fn check(&self, to_folder: bool) -> Result<()> {
         let format = self.format.name();

@@ -13,6 +13,7 @@ pub use foreign::{Expected, ForeignFile};
 pub use part::PartReader;
 pub use rows::{Rows, SpanRows};
 pub use span::{Span, SpanReader};
+pub use {Span as RowRange, SpanReader as RangeReader, SpanRows as RangeRows};
 
 use std::sync::OnceLock;
 

@@ -8,7 +8,8 @@ use super::lines::{LineCursor, partition_point};
 use super::tsv::SortedLines;
 use super::{PartReader, Row, lazily};
 use crate::base::Result;
-use crate::result::{INDEX_KEY_BYTES, index_key};
+use crate::result::{CountOptions, INDEX_KEY_BYTES, index_key};
+use crate::store::output::{Part, Snapshot};
 
 /// Consecutive rows of a part: all of them, or those of one document. The rows of one model are in byte order.
 #[derive(Clone)]
@@ -22,6 +23,11 @@ impl Span {
     /// The end of `rows` may lie beyond the part's last row.
     pub fn new(part: Arc<PartReader>, rows: Range<u64>) -> Self {
         Self { part, rows, blocks: OnceLock::new() }
+    }
+
+    /// All rows of one part of a result that was made with these options.
+    pub fn whole_part(snapshot: &Arc<Snapshot>, part: &Part, options: &CountOptions) -> Self {
+        Self::new(Arc::new(PartReader::new(snapshot, part.clone(), options.format, options.scope)), 0..u64::MAX)
     }
 
     /// The numbers of the blocks that hold the rows. A block's number is its line in the index.

@@ -29,3 +29,5 @@ pub use tray::Tray;
 
 #[cfg(test)]
 mod tests;
+
+pub use {Key as KeyBuffer, Sink as RecordSink};

@@ -27,6 +27,9 @@ impl Tally {
     /// The tally of a record that only leads to longer keys.
     pub const SILENT: Self = Self::of(0);
 
+    /// The tally of a key that does not occur.
+    pub const ZERO: Self = Self::of(0);
+
     /// A count with no repeats.
     #[inline(always)]
     pub const fn of(count: u64) -> Self {

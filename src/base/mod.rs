@@ -1,10 +1,9 @@
 //! What every other module stands on: errors, sizes, large buffers and the table hash.
 
-mod counting;
 mod error;
 mod exit;
-mod lanes;
 mod message;
+mod padded;
 mod pages;
 mod panic;
 mod parallel;
@@ -12,20 +11,21 @@ mod printable;
 mod setting;
 mod stop;
 mod totals;
+mod u8x8;
 mod units;
 mod url;
 
-pub(crate) use counting::{accumulate, scatter};
 pub use error::{Error, ErrorKind, Location, Result};
 pub(crate) use exit::exit_now;
-pub(crate) use lanes::Lanes;
 pub(crate) use message::{Message, message};
+pub(crate) use padded::PaddedBytes;
 pub use pages::{Pages, prefetch};
 pub use parallel::{cores, in_parallel, lock};
 pub use printable::printable;
 pub use setting::Setting;
 pub use stop::StopFlag;
 pub use totals::Totals;
+pub(crate) use u8x8::U8x8;
 pub use units::{ByteSize, grouped, index, narrow};
 pub use url::refuse_url;
 

@@ -1,8 +1,9 @@
 //! Sorts one bucket of stems, which fits in the processor's cache.
 
+use super::counting_sort::{accumulate, scatter};
 use super::stem::{CODE_BITS, Packing, Stem, WORDS};
 use super::window;
-use crate::base::{accumulate, index, prefetch, scatter};
+use crate::base::{index, prefetch};
 
 /// Sorts stems whose codes agree in their first `known` bits: by some more bits with two counting
 /// sorts, and by comparison where those tie or `spare` is too short.

@@ -12,7 +12,7 @@ use crate::result::write::DocumentSink;
 use crate::result::{CountOptions, Scope};
 use crate::runs::trie::{Sink, Tally, Trie, Word, merge_runs};
 use crate::runs::{Partition, RunWriter, Segments};
-use crate::text::{Batch, Capacity, Fault, Layout, Tokenizer};
+use crate::text::{Batch, BatchCapacity, LineLayout, TextError, Tokenizer};
 
 pub struct Counter {
     tokenizer: Tokenizer,
@@ -40,7 +40,7 @@ pub struct Counting<'a, S> {
 
 impl Counter {
     pub fn new(options: &CountOptions, context: &Context) -> Self {
-        let capacity = Capacity::new(context.budget().batch, context.input_bytes());
+        let capacity = BatchCapacity::new(context.budget().batch, context.input_bytes());
         let longest = options.orders.max();
         let capacity = if longest > WORDS { capacity.within_cache() } else { capacity };
         Self {
@@ -97,7 +97,7 @@ impl<S: DocumentSink> Documents for Counting<'_, S> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, layout: LineLayout, complete: bool) -> Result<(), TextError> {
         let Counter { tokenizer, batches } = &mut *self.counter;
         tokenizer.feed(text, layout, complete, |batch| {
             let models = self.models.as_deref_mut();

@@ -8,16 +8,17 @@
 use std::hint::select_unpredictable;
 
 use super::bucket;
+use super::counting_sort::accumulate;
 use super::lexicon::Lexicon;
 use super::speller::Speller;
 use super::stem::{Entry, Packing, Stem, Suffix, WORDS};
 use super::walk::{Stamps, Walk};
 use super::window::LANES;
-use crate::base::{Pages, Result, accumulate, narrow, prefetch};
+use crate::base::{Pages, Result, narrow, prefetch};
 use crate::result::{WordHash, partition_of};
 use crate::runs::Partition;
 use crate::runs::trie::{MAX_DEPTH, Sink, Tally, Tray};
-use crate::text::{Batch, Capacity, END, MAX_SENTENCE_WORDS, Vocabulary, WordId};
+use crate::text::{Batch, BatchCapacity, END, MAX_SENTENCE_WORDS, Vocabulary, WordId};
 
 /// The most documents of one batch.
 pub const MOST_DOCUMENTS: usize = u16::MAX as usize;
@@ -59,11 +60,11 @@ pub struct Kernel {
 
 impl Kernel {
     /// A kernel for n-grams of up to `longest` words.
-    pub fn new(longest: usize, capacity: Capacity) -> Self {
-        let tokens = capacity.tokens + Capacity::SLACK;
+    pub fn new(longest: usize, capacity: BatchCapacity) -> Self {
+        let tokens = capacity.tokens + BatchCapacity::SLACK;
         Self {
             longest: longest.min(MAX_SENTENCE_WORDS + 2),
-            lexicon: Lexicon::with_capacity(capacity.strings + Capacity::SLACK),
+            lexicon: Lexicon::with_capacity(capacity.strings + BatchCapacity::SLACK),
             by_partition: false,
             split: 0,
             labels: Pages::with_capacity(tokens),

@@ -1,7 +1,8 @@
 //! The words that occur in one batch, numbered in byte order. The end of a sentence is number 0.
 
+use super::counting_sort::{accumulate, scatter};
 use super::stem::{Entry, WORD_BITS};
-use crate::base::{Pages, accumulate, narrow, prefetch, scatter};
+use crate::base::{Pages, narrow, prefetch};
 use crate::result::{WordHash, partition_of};
 use crate::runs::Partition;
 use crate::runs::trie::Tally;
@@ -34,7 +35,7 @@ fn id_of(spelling: Spelling) -> WordId {
 
 fn spell(vocabulary: &Vocabulary, id: WordId, from: usize) -> Spelling {
     let word = vocabulary.word(id);
-    let block = match word.block() {
+    let block = match word.as_short() {
         Some(&slot) if from == 0 && word.size() < slot.len() => slot,
         _ => {
             let (rest, mut block) = (word.bytes().get(from..).unwrap_or(&[]), [0; _]);

@@ -2,6 +2,7 @@
 
 mod bucket;
 mod counter;
+mod counting_sort;
 mod kernel;
 mod lexicon;
 mod speller;

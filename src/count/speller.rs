@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::stem::{Stem, WORDS};
-use crate::base::{Lanes, Result, narrow};
+use crate::base::{Result, U8x8, narrow};
 use crate::runs::trie::{MAX_CHAIN_BYTES, Sink, Tally, Tray, Word};
 use crate::text::{END, Slot, Vocabulary};
 
@@ -42,15 +42,15 @@ impl Speller<'_> {
     ///
     /// Nearly all records are made here.
     #[inline(never)]
-    pub fn add_plain<const ORDERS: usize>(&mut self, stems: &[Stem], counts: &[Lanes], too_many: u8) -> usize {
+    pub fn add_plain<const ORDERS: usize>(&mut self, stems: &[Stem], counts: &[U8x8], too_many: u8) -> usize {
         let (slots, first, mut done) = (self.slots, WORDS - ORDERS, 0);
-        let margins = Lanes::from_fn(|at| UNUSUAL - if at < first { 1 } else { too_many });
+        let margins = U8x8::from_fn(|at| UNUSUAL - if at < first { 1 } else { too_many });
         let paths = stems.iter().zip(counts).map_while(|(stem, &counts)| {
             let words = stem.words();
             let slots: [&Slot; ORDERS] = std::array::from_fn(|at| &slots[words[first + at] as usize]);
-            let sizes = Lanes::from_fn(|at| slots.get(at).map_or(0, |slot| slot[SLOT - 1]));
-            let is_plain = (counts + margins) & Lanes::splat(UNUSUAL) == Lanes::ZERO
-                && sizes & Lanes::splat(UNUSUAL) == Lanes::ZERO;
+            let sizes = U8x8::from_fn(|at| slots.get(at).map_or(0, |slot| slot[SLOT - 1]));
+            let is_plain =
+                (counts + margins) & U8x8::splat(UNUSUAL) == U8x8::ZERO && sizes & U8x8::splat(UNUSUAL) == U8x8::ZERO;
             done += usize::from(is_plain);
             is_plain.then_some((slots, sizes, counts.after(first)))
         });
@@ -88,7 +88,7 @@ impl Speller<'_> {
                     }
                     break;
                 }
-                word.copy_to::<{ Word::BLOCK }>(&mut room[size..]);
+                word.copy_to::<{ Word::SHORT }>(&mut room[size..]);
                 room[size + word.size()] = b' ';
                 size += word.size() + 1;
                 taken += 1;

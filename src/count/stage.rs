@@ -46,7 +46,7 @@ impl Operator for Count {
     }
 
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
-        self.corpus.check_flags(&files)?;
+        self.corpus.check_options(&files)?;
         let tasks = Tasks::new(files, parts.filter(|_| !self.exchanges), |file| self.corpus.can_be_cut(file));
         let partitions =
             self.exchanges.then(|| parts.unwrap_or_else(|| self.options.partitions_for(tasks.total_weight())));
@@ -81,14 +81,14 @@ impl Operator for Count {
         if let Some(mut turn) = task.turns.as_mut().map(|turns| turns.take(context)) {
             let (mut writer, mut totals) = (Writer::new(&self.options, &mut turn)?, Totals::default());
             let mut counting = Counting { counter, context, models: Some(&mut writer) };
-            let last = self.corpus.read_turn(task, chunk, &mut counting, &mut totals)?;
+            let last = self.corpus.read_next(task, chunk, &mut counting, &mut totals)?;
             counting.finish(&mut totals)?;
             let orders = writer.finish()?;
             return turn.finish(&orders, &totals, last);
         }
         let mut by_name = self.options.scope.is_per_doc().then(|| ByName::new(context, run_writer));
         let mut counting = Counting { counter, context, models: by_name.as_mut() };
-        self.corpus.read_turn(task, chunk, &mut counting, totals)?;
+        self.corpus.read_next(task, chunk, &mut counting, totals)?;
         if self.options.scope.is_per_doc() {
             counting.finish(totals)?;
         }

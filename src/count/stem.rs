@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::text::{Capacity, END};
+use crate::text::{BatchCapacity, END};
 
 /// How many words a stem holds.
 pub const WORDS: usize = 5;
@@ -12,8 +12,8 @@ pub const WORD_BITS: u32 = 20;
 /// The size of a code, and of a position.
 pub const CODE_BITS: u32 = 24;
 
-const _: () = assert!(Capacity::MOST_STRINGS + 2 * Capacity::SLACK < 1 << WORD_BITS);
-const _: () = assert!(Capacity::MOST_TOKENS + 2 * Capacity::SLACK < 1 << CODE_BITS);
+const _: () = assert!(BatchCapacity::MOST_STRINGS + 2 * BatchCapacity::SLACK < 1 << WORD_BITS);
+const _: () = assert!(BatchCapacity::MOST_TOKENS + 2 * BatchCapacity::SLACK < 1 << CODE_BITS);
 
 /// For each number of words, the bits that hold them.
 const FIRST: [u128; WORDS + 1] = {

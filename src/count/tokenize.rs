@@ -10,7 +10,7 @@ use crate::result::write::{Block, Blocks, Turn, Turns};
 use crate::runs::Partition;
 use crate::store::input::{InputFile, Inputs, Task, Tasks};
 use crate::store::output::Manifest;
-use crate::text::{Batch, Capacity, END, Fault, Layout, TextOptions, Tokenizer};
+use crate::text::{Batch, BatchCapacity, END, LineLayout, TextError, TextOptions, Tokenizer};
 
 /// Prints the sentences of the input in order, one a line, with one space between their words.
 /// Under [`TextOptions::within`], the lines are clauses or documents.
@@ -43,7 +43,7 @@ impl Operator for Tokenize {
     }
 
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
-        self.corpus.check_flags(&files)?;
+        self.corpus.check_options(&files)?;
         Ok(Plan { tasks: Tasks::new(files, parts, |_| false), partitions: None })
     }
 
@@ -59,7 +59,7 @@ impl Operator for Tokenize {
         // A batch shows each word with the token after it, which says whether a line ends there.
         (
             Chunk::default(),
-            Tokenizer::new(&self.options.text, 2, Capacity::new(context.budget().batch, context.input_bytes())),
+            Tokenizer::new(&self.options.text, 2, BatchCapacity::new(context.budget().batch, context.input_bytes())),
         )
     }
 
@@ -77,7 +77,7 @@ impl Operator for Tokenize {
             in_document: false,
         };
         let mut totals = Totals::default();
-        let last = self.corpus.read_turn(task, chunk, &mut printer, &mut totals)?;
+        let last = self.corpus.read_next(task, chunk, &mut printer, &mut totals)?;
         printer.end_document()?;
         printer.tokenizer.add_totals(&mut totals);
         printer.lines.send()?;
@@ -142,7 +142,7 @@ impl Documents for Printer<'_> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, layout: Layout, complete: bool) -> Result<(), Fault> {
+    fn text(&mut self, text: &str, layout: LineLayout, complete: bool) -> Result<(), TextError> {
         self.tokenizer.feed(text, layout, complete, |batch| self.lines.print(batch))
     }
 }

@@ -4,7 +4,7 @@ use super::lexicon::Lexicon;
 use super::speller::Speller;
 use super::stem::{Stem, WORDS};
 use super::window::{self, LANES};
-use crate::base::{Lanes, Result, prefetch};
+use crate::base::{Result, U8x8, prefetch};
 use crate::runs::trie::{PLAIN_COUNTS, Tally};
 use crate::text::END;
 
@@ -15,7 +15,7 @@ const CACHED_BYTES: usize = 4 << 20;
 
 /// The counts of the n-grams that a stem is the first to have: a lane for each order, with 0 where
 /// it has none. Any count over `MOST` is given as that.
-type Counts = Lanes;
+type Counts = U8x8;
 const MOST: u8 = PLAIN_COUNTS;
 
 /// For each document, the last stretch of positions in which it was seen.
@@ -79,7 +79,8 @@ impl Walk<'_> {
         let mut measure = |stem: &Stem, before: Stem| {
             prefetch(std::slice::from_ref(stem), STAGE);
             stem.words()[1..].iter().for_each(|&number| prefetch(slots, number as usize));
-            let (sizes, shared) = (later + Counts::splat(1) - later.reach(MOST), Counts::first(stem.shared(before)));
+            let (sizes, shared) =
+                (later + Counts::splat(1) - later.ones_if_at_least(MOST), Counts::first(stem.shared(before)));
             later = sizes & shared;
             sizes & !shared & Counts::first(stem.length())
         };

@@ -48,7 +48,7 @@ impl Wanted<'_> {
     /// Byte order. Frequent phrases are short and asked for many times, so it pays not to read their text.
     #[inline(always)]
     fn compare(&self, other: &Self) -> Ordering {
-        let is_decided_by_prefix = self.ngram.size().max(other.ngram.size()) <= Word::BLOCK;
+        let is_decided_by_prefix = self.ngram.size().max(other.ngram.size()) <= Word::SHORT;
         match self.prefix.cmp(&other.prefix) {
             Ordering::Equal if !is_decided_by_prefix => self.ngram.bytes().cmp(other.ngram.bytes()),
             ordering => ordering,

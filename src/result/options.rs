@@ -100,24 +100,25 @@ impl TryFrom<String> for Orders {
 }
 
 /// The format of a result's parts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Format {
-    /// Lines of an n-gram, a tab and its count, as SRILM writes them
+    /// Text: an n-gram, a tab and its count on each line, as in SRILM
     #[default]
     #[serde(rename = "tsv")]
     Tsv,
-    /// The same lines, compressed with gzip
+    /// The same text, compressed with gzip
     #[serde(rename = "tsv.gz")]
-    #[value(name = "tsv.gz")]
+    #[cfg_attr(feature = "cli", value(name = "tsv.gz"))]
     TsvGz,
-    /// The same lines, compressed with zstd
+    /// The same text, compressed with zstd
     #[serde(rename = "tsv.zst")]
-    #[value(name = "tsv.zst")]
+    #[cfg_attr(feature = "cli", value(name = "tsv.zst"))]
     TsvZst,
     /// Columns ngram, n and count, for data frames and SQL
     #[serde(rename = "parquet")]
     Parquet,
-    /// The smallest, and the fastest for the full model. tallygram alone reads it
+    /// Binary: the smallest, and the fastest for high orders. Only tallygram reads it
     #[serde(rename = "model")]
     Model,
 }

@@ -33,7 +33,7 @@ impl Prefixes {
     pub fn add(&mut self, key: &mut Key) {
         let (words, shared) = (key.words(), key.sent_bytes().min(self.last_size));
         let (rest, end) = (words.after(shared), self.rests.len() + words.size() - shared);
-        match rest.block() {
+        match rest.as_short() {
             Some(block) => self.rests.extend_from_slice(block),
             None => self.rests.extend_from_slice(rest.bytes()),
         }

@@ -45,7 +45,7 @@ impl<'a> WordEnds<'a> {
 
 #[inline(always)]
 fn ends_in_block(rest: Word<'_>) -> u64 {
-    rest.any_block().map_or_else(|| ends_with_no_padding(rest.bytes()), |block| ends_in(block, rest.size()))
+    rest.first_chunk().map_or_else(|| ends_with_no_padding(rest.bytes()), |block| ends_in(block, rest.size()))
 }
 
 /// A bit for each word that ends in `block`, which is the start of a chain of `size` bytes.

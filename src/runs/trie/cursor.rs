@@ -37,7 +37,7 @@ struct Ahead {
 }
 
 /// The bytes of a plain head, and a block.
-type Window = [u8; PLAIN_HEAD + Word::BLOCK];
+type Window = [u8; PLAIN_HEAD + Word::SHORT];
 
 fn damaged() -> Error {
     Error::data("a run of records is damaged")
@@ -46,8 +46,8 @@ fn damaged() -> Error {
 /// The place of the first of `size` bytes of words, which start at the window's third byte.
 #[inline(always)]
 fn place_in(window: &Window, is_chain: bool, depth: usize, size: usize) -> Place {
-    let found = spaces::<{ Word::BLOCK }>(window.last_chunk().expect("it is smaller"));
-    let first_space = (select_unpredictable(is_chain, found, 0) | 1 << Word::BLOCK).trailing_zeros() as usize;
+    let found = spaces::<{ Word::SHORT }>(window.last_chunk().expect("it is smaller"));
+    let first_space = (select_unpredictable(is_chain, found, 0) | 1 << Word::SHORT).trailing_zeros() as usize;
     Place::new(depth, window.first_chunk().expect("it is smaller"), size.min(first_space))
 }
 
@@ -106,7 +106,7 @@ impl<'a> Cursor<'a> {
     #[expect(clippy::cast_possible_truncation, reason = "the size of a plain record is a byte")]
     pub(super) fn add_rest_to(&self, tray: &mut Tray) {
         match self.tag {
-            Some(tag) => tray.add_plain(tag, self.rest().padded(), self.rest().size() as u8),
+            Some(tag) => tray.add_plain(tag, self.rest(), self.rest().size() as u8),
             None => tray.add(self.head.is_chain, self.head.depth, self.rest(), self.head.tally),
         }
     }

@@ -45,7 +45,7 @@ impl Key {
     /// Moves to the key of a word.
     #[inline(always)]
     pub fn set(&mut self, depth: usize, word: Word<'_>) {
-        let start = self.put::<{ Word::BLOCK }>(depth, word);
+        let start = self.put::<{ Word::SHORT }>(depth, word);
         self.enter(depth, start + word.size());
     }
 
@@ -169,10 +169,10 @@ impl Key {
 fn common_prefix(padded: &[u8], text: Word<'_>) -> usize {
     let mut at = 0;
     while at < text.size()
-        && let (Some(a), Some(b)) = (padded[at..].first_chunk(), text.after(at).any_block())
+        && let (Some(a), Some(b)) = (padded[at..].first_chunk(), text.after(at).first_chunk())
     {
         match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
-            0 => at += Word::BLOCK,
+            0 => at += Word::SHORT,
             bits => return text.size().min(at + bits.trailing_zeros() as usize / 8),
         }
     }

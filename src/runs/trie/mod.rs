@@ -23,11 +23,20 @@ pub use encoder::Encoder;
 pub use head::{LONGEST_HEAD, PLAIN_COUNTS, PLAIN_HEAD, Tag};
 pub use key::Key;
 pub use merge::{Stream, Trie, merge_runs};
-pub use record::{MAX_DEPTH, MAX_WORD_BYTES, Sink, Tally, Word};
+pub use record::{MAX_DEPTH, MAX_WORD_BYTES, Sink, Tally};
 pub use relay::relayed;
 pub use tray::Tray;
 
 #[cfg(test)]
 mod tests;
 
+pub(crate) use crate::base::PaddedBytes as Word;
 pub use {Key as KeyBuffer, Sink as RecordSink};
+
+impl<'a> Word<'a> {
+    /// The old name of `as_short`.
+    #[inline(always)]
+    pub fn block(self) -> Option<&'a [u8; 16]> {
+        self.as_short()
+    }
+}

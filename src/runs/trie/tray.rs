@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 
 use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD, Tag};
 use super::{MAX_CHAIN_BYTES, Sink, Tally, WIDE, Word};
-use crate::base::{Lanes, Result, narrow};
+use crate::base::{Result, U8x8, narrow};
 
 /// A tray is full at this size, and stays in the first-level cache.
 const FULL_BYTES: usize = 8 << 10;
@@ -81,10 +81,10 @@ impl Tray {
 
     /// Adds a plain record, whose words are the first `size` bytes of `padded`.
     #[inline(always)]
-    pub(super) fn add_plain(&mut self, tag: Tag, padded: &[u8], size: u8) {
+    pub(super) fn add_plain(&mut self, tag: Tag, words: Word<'_>, size: u8) {
         let room = self.room();
         (room[0], room[1]) = (tag.0, size);
-        Word::within(padded, size.into()).copy_to::<WIDE>(&mut room[PLAIN_HEAD..]);
+        words.before(size.into()).copy_to::<WIDE>(&mut room[PLAIN_HEAD..]);
         self.filled += select_unpredictable(self.keeps(tag.count()), PLAIN_HEAD + usize::from(size), 0);
     }
 
@@ -93,7 +93,7 @@ impl Tray {
     pub fn add(&mut self, is_chain: bool, depth: usize, words: Word<'_>, tally: Tally) {
         let head = Head { is_chain, depth, tally, size: words.size() };
         match head.tag() {
-            Some(tag) => self.add_plain(tag, words.padded(), narrow(words.size())),
+            Some(tag) => self.add_plain(tag, words, narrow(words.size())),
             None if self.keeps(tally.count) => self.add_any(head, words.bytes()),
             None => {}
         }
@@ -124,9 +124,9 @@ impl Tray {
     pub(crate) fn add_paths<'a, const LENGTH: usize>(
         &mut self,
         depth: u8,
-        mut paths: impl Iterator<Item = ([&'a [u8; Word::BLOCK]; LENGTH], Lanes, Lanes)>,
+        mut paths: impl Iterator<Item = ([&'a [u8; Word::SHORT]; LENGTH], U8x8, U8x8)>,
     ) {
-        let tags = Lanes::from_fn(|at| if at < LENGTH { Tag::new(true, depth + narrow::<u8>(at), 0).0 } else { 0 });
+        let tags = U8x8::from_fn(|at| if at < LENGTH { Tag::new(true, depth + narrow::<u8>(at), 0).0 } else { 0 });
         let buffer: &mut [u8; FULL_BYTES + RECORD_ROOM] = self.buffer.first_chunk_mut().expect("the tray is padded");
         let mut filled = self.filled;
         while filled < FULL_BYTES
@@ -135,16 +135,16 @@ impl Tray {
             // A word that occurs once starts a chain, or goes on with one. Any other is a record.
             let (is_wanted, is_once) = (counts.at_least(1), counts.at_least(1) & !counts.at_least(2));
             let is_head = is_wanted & !is_once.shifted();
-            let gaps = Lanes::splat(1) + (is_head & Lanes::splat(1));
+            let gaps = U8x8::splat(1) + (is_head & U8x8::splat(1));
             let ends = ((gaps + sizes) & is_wanted).running_sums();
             let (starts, end) = (ends.shifted(), ends.get(LENGTH - 1));
-            let firsts = is_head.select(tags + counts, Lanes::splat(b' '));
-            let seconds = is_once.select(Lanes::splat(end) - (starts + (gaps & is_wanted)), sizes);
+            let firsts = is_head.select(tags + counts, U8x8::splat(b' '));
+            let seconds = is_once.select(U8x8::splat(end) - (starts + (gaps & is_wanted)), sizes);
             // Every word is written, and the next goes over one that is not wanted.
             for (at, block) in blocks.into_iter().enumerate() {
                 let room = &mut buffer[filled + usize::from(starts.get(at))..];
                 (room[0], room[1]) = (firsts.get(at), seconds.get(at));
-                buffer[filled + usize::from((starts + gaps).get(at))..][..Word::BLOCK].copy_from_slice(block);
+                buffer[filled + usize::from((starts + gaps).get(at))..][..Word::SHORT].copy_from_slice(block);
             }
             filled += usize::from(end);
         }

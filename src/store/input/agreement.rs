@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::open::HEAD_BYTES;
+use super::reader::HEAD_BYTES;
 use super::{InputFile, Inputs};
 use crate::base::{Error, Result, index, table_hash};
 
@@ -70,6 +70,11 @@ impl ListingDigest {
             sources: sources(inputs),
             files: (!has_stream).then(|| hash_of_list(files)),
         }
+    }
+
+    /// Fails if this host has other files.
+    pub fn verify(&self, inputs: &Inputs, output: Option<&Path>) -> Result<()> {
+        self.check(inputs, output, crate::store::output::is_result_folder)
     }
 
     /// Fails if this host has other files. It lists them only if its folders are not the very ones that rank 0

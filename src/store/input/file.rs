@@ -65,6 +65,17 @@ impl InputFile {
         self.stream_start.as_ref()?.get().map(Vec::as_slice)
     }
 
+    pub(super) fn record_stream_start(&self, head: &[u8]) {
+        if let Some(start) = &self.stream_start {
+            start.get_or_init(|| head.to_vec());
+        }
+    }
+
+    /// Whether this is standard input or a pipe, which can be read only once.
+    pub fn is_stream(&self) -> bool {
+        self.size.is_none()
+    }
+
     /// The path to open.
     pub fn path(&self) -> &Path {
         self.path.as_ref()
@@ -101,6 +112,11 @@ impl InputFile {
 
     /// Tells the system that the start of the file will soon be read.
     pub fn announce(&self) {
+        self.prefetch();
+    }
+
+    /// Tells the store that the start of the file will soon be read.
+    pub fn prefetch(&self) {
         if cfg!(target_os = "linux")
             && let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path()))
         {
@@ -110,7 +126,10 @@ impl InputFile {
 
     /// Fails unless this host sees the file as rank 0 saw it.
     pub fn check(&self, metadata: std::io::Result<Metadata>) -> Result<()> {
-        let size = metadata.map_err(|cause| Error::io("read", self.path(), &cause))?.len();
+        self.check_size(metadata.map_err(|cause| Error::io("read", self.path(), &cause))?.len())
+    }
+
+    pub(super) fn check_size(&self, size: u64) -> Result<()> {
         match self.size {
             Some(listed) if listed != size => Err(Error::new(
                 crate::ErrorKind::Host,

@@ -20,16 +20,25 @@ use crate::base::{Error, Result, Totals, in_parallel, refuse_url, table_hash};
 /// So many files of a folder are looked at together, on all cores.
 const FILES_AT_ONCE: usize = 8192;
 
-/// Where the text is.
+/// The files that a job reads.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None, next_help_heading = "Input"))]
 pub struct Inputs {
-    /// Files, folders to walk, and `-` for standard input.
+    /// Files, folders (with their subfolders), or `-` for standard input.
+    #[cfg_attr(feature = "cli", arg(value_name = "INPUT", help_heading = "Arguments"))]
+    #[cfg_attr(
+        feature = "cli",
+        arg(help = "Files, folders (with their subfolders), or - for standard input, which is also the default")
+    )]
     pub paths: Vec<PathBuf>,
-    /// A file that lists more paths, one a line. `-` is standard input.
+    /// A file that lists more files and folders to read, one on each line (- is standard input).
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub files_from: Option<PathBuf>,
-    /// If there are any, a file in a folder is read only if one of these globs matches.
+    /// In folders, read only files whose name or path matches, such as '*.txt'.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "GLOB"))]
     pub include: Vec<String>,
-    /// Globs for the files and folders in a folder that are skipped.
+    /// In folders, skip files and folders whose name or path matches.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "GLOB"))]
     pub exclude: Vec<String>,
 }
 
@@ -58,6 +67,10 @@ impl Inputs {
     /// that hold a result.
     pub fn list(&self, output: Option<&Path>, holds_result: fn(&Path) -> bool) -> Result<Vec<InputFile>> {
         self.listing(output, holds_result).map(|listing| listing.files)
+    }
+
+    pub(crate) fn list_files(&self, output: Option<&Path>) -> Result<Listing> {
+        self.listing(output, crate::store::output::is_result_folder)
     }
 
     /// The same, with what was skipped.

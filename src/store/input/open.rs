@@ -8,19 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::InputFile;
 use super::compression::{Bytes, Compression, check_uncompressed};
+use super::reader::{HEAD_BYTES, read_head};
 use super::version::Version;
 use crate::base::{Error, Result};
 use crate::transport::Launch;
-
-/// How much of a file is looked at to tell what it is.
-pub const HEAD_BYTES: usize = 4096;
-
-/// Reads as much as is needed to tell what a file is.
-pub fn read_head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::with_capacity(HEAD_BYTES);
-    bytes.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-    Ok(head)
-}
 
 /// The head, and then the rest. A short head has met the end, which is not asked for again.
 fn from_start(head: &[u8], rest: impl Read + Send + 'static) -> Bytes {

@@ -14,6 +14,7 @@ mod lock;
 mod manifest;
 pub(crate) mod numbered;
 mod snapshot;
+mod stages;
 mod stored;
 
 pub use checksum::{Checksum, FileSum};
@@ -24,3 +25,4 @@ pub use journal::{Identity, Written};
 pub use layout::MANIFEST;
 pub use manifest::{FORMAT_VERSION, Manifest, OrderStats, Part, RankReport, part_name};
 pub use snapshot::Snapshot;
+pub use stages::{remove_stage_results, stage_folder};

@@ -83,6 +83,22 @@ impl Snapshot {
         self.open_file(&format!("{}/{name}", part.name))
     }
 
+    /// A file of the result.
+    pub fn object(&self, file: &FileSum) -> Result<crate::store::Object> {
+        self.as_object(&file.name)
+    }
+
+    /// The file `name` in a part that is a folder.
+    pub fn object_in(&self, part: &FileSum, name: &str) -> Result<crate::store::Object> {
+        self.as_object(&format!("{}/{name}", part.name))
+    }
+
+    fn as_object(&self, name: &str) -> Result<crate::store::Object> {
+        let file = self.open_file(name)?.try_clone()?;
+        let status = crate::store::local::read::status_of(file.metadata()?);
+        Ok(crate::store::Object::new(crate::store::local::read::OpenFile { file, is_stream: false }, status))
+    }
+
     fn open_file(&self, name: &str) -> Result<Arc<File>> {
         self.files.open(name).map_err(|cause| self.unreadable(name, &cause))
     }

@@ -1,0 +1,34 @@
+//! The intermediate results of a job of several stages.
+//!
+//! For the result `DIR`, they are the result folders `DIR.steps/0001`, `DIR.steps/0002` and so on. They stay until
+//! the last stage has been committed, so that a job that was stopped can resume from them.
+
+use std::path::{Path, PathBuf};
+
+use super::{Folder, is_result_folder};
+use crate::base::{Error, Result};
+use crate::store::check_supported;
+
+fn stages_folder(result: &Path) -> Result<PathBuf> {
+    check_supported(result)?;
+    // As an absolute path without a final slash, even `.` and `out/` have a name to add the extension to.
+    Ok(std::path::absolute(result)?.components().collect::<PathBuf>().with_added_extension("steps"))
+}
+
+/// The folder for the result of the stage with this number, from 1, in a job that writes the folder `result`.
+pub fn stage_folder(result: &Path, number: usize) -> Result<PathBuf> {
+    Ok(stages_folder(result)?.join(format!("{number:04}")))
+}
+
+/// Removes all intermediate results of the job that wrote `result`, if there are any. Files that the user has put
+/// among them stay, and so do the folders that hold such files.
+pub fn remove_stage_results(result: &Path) -> Result<()> {
+    let folder = stages_folder(result)?;
+    let entries = super::disk::if_present(std::fs::read_dir(&folder));
+    let Some(entries) = entries.map_err(|cause| Error::io("read", &folder, &cause))? else { return Ok(()) };
+    for stage in entries.flatten().map(|entry| entry.path()).filter(|path| is_result_folder(path)) {
+        Folder::remove_result(&stage)?;
+    }
+    let _ = std::fs::remove_dir(&folder);
+    Ok(())
+}

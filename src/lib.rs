@@ -37,7 +37,9 @@ pub use base::{Error, ErrorKind, Location, Result, Setting, Totals};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
 pub use count::{count, tokenize};
 pub use engine::{Destination, Durability, Existing, Phase, Progress, Resources, Setup, World};
-pub use query::{Answer, Counts, Entry, MergeOptions, PrefixSearch, Ranking, Unanswerable, merge};
+pub use query::{
+    Answer, Counts, Entry, MergeOptions, PrefixSearch, Ranking, RowBatch, RowBatches, TextColumn, Unanswerable, merge,
+};
 pub use result::{CountOptions, Format, Orders, Scope};
 pub use runs::trie::Tally;
 pub use store::input::Inputs;

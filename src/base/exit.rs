@@ -1,4 +1,6 @@
-//! Ends the process from a state in which nothing else is safe.
+//! Ends the process when it cannot go on safely: it is out of memory, or stuck inside MPI.
+//!
+//! Only a program that has opted in gets here, by installing the allocator or by `transport::allow_exit`.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,7 +13,8 @@ pub fn exit_now(message: &[&str], status: i32) -> ! {
         std::thread::sleep(std::time::Duration::from_secs(1));
     }
     for piece in message {
-        // SAFETY: the pointer and the length are a string's. `io::stderr` has a lock, which may be held.
+        // `io::stderr` is avoided, because another thread may hold its lock.
+        // SAFETY: the pointer and the length come from one string.
         unsafe { libc::write(libc::STDERR_FILENO, piece.as_ptr().cast(), piece.len()) };
     }
     // SAFETY: it only ends the process.

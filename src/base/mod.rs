@@ -1,4 +1,4 @@
-//! What every other module stands on: errors, sizes, large buffers and the table hash.
+//! What every other module uses: errors, sizes, large buffers and the table hash.
 
 mod error;
 mod exit;
@@ -41,7 +41,7 @@ pub fn table_hash(value: &(impl Hash + ?Sized)) -> u64 {
     hasher.finish()
 }
 
-/// Gives `put` the bytes of a number in LEB128.
+/// Encodes a number as LEB128, and calls `put` with each byte.
 #[inline]
 pub(crate) fn varint(mut value: u64, mut put: impl FnMut(u8)) {
     while value >= 0x80 {
@@ -51,7 +51,7 @@ pub(crate) fn varint(mut value: u64, mut put: impl FnMut(u8)) {
     put(value.to_le_bytes()[0]);
 }
 
-/// Asks the system to read a range of a file into its cache. It is advice only, and only Linux gets it.
+/// Asks the system to read a range of a file into its cache. This is only a hint, and does nothing outside Linux.
 pub(crate) fn read_ahead(file: &File, range: Range<u64>) {
     #[cfg(target_os = "linux")]
     if let size @ Some(_) = std::num::NonZero::new(range.end - range.start) {

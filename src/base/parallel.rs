@@ -1,12 +1,12 @@
-//! Threads, for work that needs no engine.
+//! Simple parallel loops, for work that does not need the engine.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Result;
 
-/// Locks a mutex. A thread that panicked has already failed the job, so the others only need to
-/// get as far as stopping.
+/// Locks a mutex, even a poisoned one. The thread that panicked has already failed the job, and the other
+/// threads may still need the lock in order to stop.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -31,12 +31,12 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R>
     std::thread::scope(|scope| {
         // If the system refuses a thread, the others take its items.
         let start = |_| std::thread::Builder::new().spawn_scoped(scope, take_items).ok();
-        let helpers: Vec<_> =
+        let threads: Vec<_> =
             (1..if items.len() > 1 { cores().min(items.len()) } else { 1 }).map_while(start).collect();
         take_items();
-        for helper in helpers {
-            // The scope would replace the cause of a panic with a message of its own.
-            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        for thread in threads {
+            // Joining here keeps a panic's message. The scope would replace it with a generic one.
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
     });
     let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -12,6 +12,9 @@ macro_rules! settings {
         }
 
         impl Setting {
+            #[cfg(all(test, feature = "cli"))]
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
             /// Its name in every interface. The command line's flag has `-` for `_`.
             pub fn name(self) -> &'static str {
                 match self {
@@ -62,7 +65,9 @@ settings! {
     DocFreq, "doc_freq", "Scope::DocFreq";
 
     Doc, "doc", "Counts::document";
+    Docs, "docs", "Counts::for_each_name";
     By, "by", "Ranking";
+    Prefix, "prefix", "Counts::extensions";
 
     Output, "output", "Destination::Folder";
     Parts, "parts", "Destination::Folder::parts";
@@ -75,7 +80,7 @@ settings! {
 }
 
 impl Setting {
-    /// The setting as a Rust program gives it.
+    /// The setting, as a message for Rust callers names it.
     pub(super) fn in_rust(self, value: Option<&str>) -> Option<String> {
         Some(match value {
             Some(value) => format!("`{}` set to {value}", self.rust_item()),

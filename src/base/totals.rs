@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-const MOST_NOTES: usize = 100;
+const MAX_NOTES: usize = 100;
 
-/// Named counts, and notes on what was repaired or left out. Totals add up in any order.
+/// Named counts, and notes on what was repaired or left out. The order in which totals are added does not matter.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
-    /// Such as `documents` and `words`.
+    /// The counts by name, such as `documents` and `words`.
     pub counts: BTreeMap<String, u64>,
     /// The first hundred notes, in byte order.
     pub notes: BTreeSet<String>,
@@ -32,12 +32,12 @@ impl Totals {
     /// Adds a note.
     pub fn note(&mut self, note: String) {
         self.notes.insert(note);
-        if self.notes.len() > MOST_NOTES {
+        if self.notes.len() > MAX_NOTES {
             self.notes.pop_last();
         }
     }
 
-    /// Adds all of `other`.
+    /// Adds the counts and the notes of `other`.
     pub fn absorb(&mut self, other: &Self) {
         other.counts.iter().for_each(|(name, &amount)| self.add(name, amount));
         other.notes.iter().for_each(|note| self.note(note.clone()));

@@ -1,4 +1,4 @@
-//! Numbers as people write them, and the integer conversions that cannot lose anything.
+//! Parses and formats sizes and counts, and converts integers without loss.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::Counts;
+use crate::base::{Error, Setting, message};
 use crate::corpus::TOKENIZED_DOCUMENTS;
 use crate::result::read::order_of;
 use crate::result::{CountOptions, Orders};
@@ -27,57 +28,66 @@ pub enum Unanswerable {
     UncountedMarker,
     /// It has a word that the result's vocabulary does not list, and that was counted as `<unk>`.
     UnlistedWord,
-    /// The result is partly from running text and partly from given words, which would split it differently.
+    /// The result is partly from running text and partly from pre-tokenized text, which would split it differently.
     Ambiguous,
     /// It has a longer word, or more words, than any result can hold.
     TooLong,
 }
 
-/// The cause, and the remedy if there is one.
-impl Display for Unanswerable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Unanswerable {
+    /// The cause and its remedies, as an error that each interface can put into its own words.
+    pub(crate) fn to_error(self) -> Error {
         match self {
-            Self::NoWords => f.write_str("it has no words"),
-            Self::UncountedOrder(order) => {
-                write!(f, "it is of order {order}, which was not counted. Count again with an -n that includes it")
+            Self::NoWords => Error::data("it has no words"),
+            Self::UncountedOrder(order) => Error::data(format!("it is of order {order}, which was not counted"))
+                .remedy(message!["count again, and include that order in ", Setting::Orders]),
+            Self::CrossesBoundary => {
+                Error::data("it crosses the end of a sentence or clause, and no n-gram of this result does")
+                    .remedy("look up each side")
+                    .remedy(message!["count again with ", Setting::Within.set_to("document")])
             }
-            Self::CrossesBoundary => f.write_str(
-                "it crosses the end of a sentence or clause, and no n-gram of this result does. Look up each side, or count with --within document",
-            ),
-            Self::Wildcard => f.write_str(
-                "it has a *, which is not a wildcard, and the result does not hold it as text. Remove it, or use --prefix to list what follows some words",
-            ),
-            Self::UncountedMarker => f.write_str("it has <s> or </s>, which were not counted. Count with --markers"),
-            Self::UnlistedWord => write!(
-                f,
-                "it has a word that --vocab did not list. Write {UNKNOWN_WORD} for all such words together, or count without --vocab"
-            ),
-            Self::Ambiguous => f.write_str(
-                "the result is partly from CoNLL-U or vertical files, whose words keep their punctuation, and partly from other text. Write it without punctuation, or count the two kinds apart",
-            ),
-            Self::TooLong => write!(
-                f,
+            Self::Wildcard => Error::data("it has a *, which is not a wildcard, and is not a word of this result")
+                .remedy("remove it")
+                .remedy(message!["use ", Setting::Prefix, " to list the n-grams that start with some words"]),
+            Self::UncountedMarker => Error::data("it has <s> or </s>, which were not counted")
+                .remedy(message!["count again with ", Setting::Markers]),
+            Self::UnlistedWord => Error::data("it has a word that the result's vocabulary does not list")
+                .remedy(format!("write {UNKNOWN_WORD} for all such words together"))
+                .remedy(message!["count again without ", Setting::Vocab]),
+            Self::Ambiguous => Error::data(
+                "the result is partly from CoNLL-U or vertical files, whose words keep their punctuation, and partly from other text",
+            )
+            .remedy("write the phrase without punctuation")
+            .remedy("count the two kinds of input separately"),
+            Self::TooLong => Error::data(format!(
                 "it is beyond the limits of {} MiB for a word and {MAX_DEPTH} words for an n-gram",
                 MAX_WORD_BYTES >> 20
-            ),
+            )),
         }
     }
 }
 
-/// Why a phrase that a result does not hold may still not have the count 0.
+/// The cause, and the remedy if there is one.
+impl Display for Unanswerable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_error().fmt(f)
+    }
+}
+
+/// A word that the user may have meant as syntax. If a phrase with one is not found, the answer may not be 0.
 ///
 /// In pre-tokenized text, `*` and `<s>` can be ordinary words. If the result holds `2 * 3`, that is the answer.
 /// But if the text had no `*` at all, then `of * the` was meant as a pattern, and 0 would mislead.
 #[derive(Clone, Copy)]
-pub(super) struct Doubt {
+pub(super) struct SpecialWord {
     pub why: Unanswerable,
-    /// There is no doubt if the result holds this word.
+    /// If the result holds this word, the special word is ordinary text, and the answer is 0.
     pub unless_counted: Option<&'static str>,
 }
 
-impl Doubt {
-    /// The doubt about a phrase that could be split.
-    pub fn about(phrase: &str, options: &CountOptions) -> Option<Self> {
+impl SpecialWord {
+    /// The special word in a phrase, if it has one.
+    pub fn find(phrase: &str, options: &CountOptions) -> Option<Self> {
         memchr2(b'*', b'<', phrase.as_bytes())?;
         let words = || phrase.split_ascii_whitespace();
         let (why, unless_counted) = if words().any(|word| word.len() > 1 && word.ends_with('*')) {
@@ -98,7 +108,7 @@ pub(super) struct Phrases<'a> {
     options: &'a CountOptions,
     /// The numbers of words that a phrase may have.
     orders: Orders,
-    /// The layouts that the result's documents had. A second one means that some had given words, and some not.
+    /// The layouts that the result's documents had. There are two if only some documents were pre-tokenized.
     layouts: Vec<Layout>,
     /// One for each layout. There are none before the first phrase and after an error, which may leave words
     /// behind in a splitter.
@@ -117,7 +127,7 @@ impl<'a> Phrases<'a> {
         Self { options, orders, layouts, splitters: Vec::new() }
     }
 
-    /// Gives `take` the n-gram of `phrase`: its words, with one space between them.
+    /// Calls `take` with the n-gram of `phrase`: its words, with one space between them.
     pub fn with_ngram<T>(&mut self, phrase: &str, take: impl FnOnce(&[u8]) -> T) -> Result<T, Unanswerable> {
         if self.splitters.is_empty() {
             self.splitters.extend(self.layouts.iter().map(|&layout| PhraseSplitter::new(&self.options.text, layout)));

@@ -6,20 +6,21 @@ use std::sync::Mutex;
 
 use super::Counts;
 use crate::base::{Result, in_parallel, index, lock};
+use crate::result::Orders;
 use crate::result::read::{Row, order_of};
-use crate::result::{Orders, Scope};
 use crate::runs::trie::Tally;
 
-/// What makes an n-gram frequent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+/// The number by which [`Counts::top`] ranks n-grams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Ranking {
     /// How often it occurs
     Count,
-    /// How many documents hold it, in a result of count --doc-freq
+    /// How many documents contain it, in a result with document frequencies
     Documents,
 }
 
-/// A line of a result.
+/// A row of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// The document, in a per-document result.
@@ -34,10 +35,10 @@ pub struct Entry {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     score: Reverse<u64>,
-    /// Decides most ties without a look at the n-gram, which lies elsewhere in memory.
+    /// Decides most ties without reading the n-gram, which would be a cache miss.
     prefix: [u64; 2],
     ngram: Box<[u8]>,
-    span: usize,
+    range: usize,
     row: u64,
     count: u64,
     repeats: u64,
@@ -45,7 +46,7 @@ struct Candidate {
 
 /// The best `k` rows so far, and some more.
 ///
-/// Candidates are appended in no order. When there are half as many again as `k`, one selection drops all
+/// Candidates are appended in no order. When there are 1.5 times `k`, one selection drops all
 /// but the best `k`. That costs a constant time for each candidate, where a heap of a million would cost
 /// twenty cache misses.
 struct Best {
@@ -61,15 +62,15 @@ impl Best {
     }
 
     #[inline]
-    fn offer(&mut self, score: u64, span: usize, row: Row<'_>) {
+    fn offer(&mut self, score: u64, range: usize, row: Row<'_>) {
         let (score, prefix, ngram) = (Reverse(score), row.ngram.sort_prefix(), row.ngram.bytes());
         let beats = |cutoff: &Candidate| {
-            (score, prefix, ngram, span, row.number)
-                < (cutoff.score, cutoff.prefix, &cutoff.ngram, cutoff.span, cutoff.row)
+            (score, prefix, ngram, range, row.number)
+                < (cutoff.score, cutoff.prefix, &cutoff.ngram, cutoff.range, cutoff.row)
         };
         if self.cutoff.as_ref().is_none_or(beats) {
             let Tally { count, repeats } = row.tally;
-            self.add(Candidate { score, prefix, ngram: ngram.into(), span, row: row.number, count, repeats });
+            self.add(Candidate { score, prefix, ngram: ngram.into(), range, row: row.number, count, repeats });
         }
     }
 
@@ -105,14 +106,14 @@ impl Best {
 
 impl Counts {
     /// The `k` most frequent n-grams of these orders, with ties in byte order. In a per-document
-    /// result those are the highest lines of any document.
+    /// result those are the rows with the highest counts in any one document.
     ///
     /// It reads the whole result once, on all cores, and holds about `k` n-grams.
     pub fn top(&self, k: usize, orders: Orders, ranking: Ranking) -> Result<Vec<Entry>> {
         Ok(self.select(k, self.counted(orders)?, 1, ranking)?.remove(0))
     }
 
-    /// The same for each of these orders apart, from the lowest, and still in one scan. The list ends
+    /// Like [`Counts::top`], but with a list for each order, from the lowest. It also reads the result once. The list ends
     /// with the highest order that has any n-gram.
     pub fn top_of_each_order(&self, k: usize, orders: Orders, ranking: Ranking) -> Result<Vec<Vec<Entry>>> {
         let orders = self.counted(orders)?;
@@ -123,17 +124,18 @@ impl Counts {
         }
     }
 
-    /// Makes so many `lists` of the best `k`. Each order has its own, and the last list takes all that remain.
+    /// Finds the best `k` rows for each of `lists` lists. Each order has its own list, from the lowest, and the last
+    /// list takes all remaining orders. So with one list, all orders compete.
     fn select(&self, k: usize, orders: Orders, lists: usize, ranking: Ranking) -> Result<Vec<Vec<Entry>>> {
-        if ranking == Ranking::Documents && self.options().scope != Scope::DocFreq {
-            return Err(self.error("it has no document frequencies. Count the corpus with --doc-freq"));
+        if ranking == Ranking::Documents {
+            self.require_doc_freq()?;
         }
         let starting_at = |cutoff| Best { k, candidates: Vec::new(), cutoff };
         let shared = Mutex::new(Vec::from_iter((0..lists).map(|_| starting_at(None))));
         let pieces = if k == 0 { Vec::new() } else { self.pieces()? };
-        in_parallel(&pieces, |(span, blocks)| {
+        in_parallel(&pieces, |(range, blocks)| {
             let mut own = Vec::from_iter(lock(&shared).iter().map(|best| starting_at(best.cutoff.clone())));
-            let mut reader = self.spans[*span].reader()?;
+            let mut reader = self.spans[*range].reader()?;
             for block in blocks.clone() {
                 let lowest_score = own.iter().map(Best::lowest_score).min().unwrap_or(0);
                 reader.visit(block, orders.max(), |row| {
@@ -142,7 +144,7 @@ impl Counts {
                         && let order = order_of(row.ngram.bytes())
                         && orders.contains(order)
                     {
-                        own[(order - orders.min()).min(lists - 1)].offer(score, *span, row);
+                        own[(order - orders.min()).min(lists - 1)].offer(score, *range, row);
                     }
                     Ok(true)
                 })?;
@@ -154,14 +156,14 @@ impl Counts {
         lists.into_iter().map(|best| self.entries(best.into_sorted())).collect()
     }
 
-    /// Cuts the result into pieces of work: the number of a span, and some of its blocks.
+    /// Cuts the result into pieces of work: the number of a range, and some of its blocks.
     fn pieces(&self) -> Result<Vec<(usize, Range<u64>)>> {
-        const LEAST_BLOCKS: u64 = 8;
-        const MOST_PER_SPAN: u64 = 256;
+        const MIN_BLOCKS: u64 = 8;
+        const MAX_PER_RANGE: u64 = 256;
         let mut pieces = Vec::new();
-        for (span, Range { start, end }) in in_parallel(&self.spans, |span| span.blocks())?.into_iter().enumerate() {
-            let size = LEAST_BLOCKS.max((end - start) / MOST_PER_SPAN);
-            pieces.extend((start..end).step_by(index(size)).map(|first| (span, first..end.min(first + size))));
+        for (range, Range { start, end }) in in_parallel(&self.spans, |range| range.blocks())?.into_iter().enumerate() {
+            let size = MIN_BLOCKS.max((end - start) / MAX_PER_RANGE);
+            pieces.extend((start..end).step_by(index(size)).map(|first| (range, first..end.min(first + size))));
         }
         Ok(pieces)
     }
@@ -169,7 +171,9 @@ impl Counts {
     fn entries(&self, candidates: Vec<Candidate>) -> Result<Vec<Entry>> {
         let mut rows = Vec::new();
         if self.options().scope.is_per_doc() {
-            rows.extend(candidates.iter().enumerate().map(|(place, candidate)| (candidate.span, candidate.row, place)));
+            rows.extend(
+                candidates.iter().enumerate().map(|(position, candidate)| (candidate.range, candidate.row, position)),
+            );
         }
         let entry = |Candidate { ngram, count, repeats, .. }| Entry {
             document: None,
@@ -181,9 +185,9 @@ impl Counts {
         rows.sort_unstable();
         for rows in rows.chunk_by(|a, b| a.0 == b.0) {
             let mut documents = self.spans[rows[0].0].part.documents()?;
-            for &(_, row, place) in rows {
+            for &(_, row, position) in rows {
                 let document = documents.at_row(row)?;
-                entries[place].document = Some(documents.name(document)?.to_owned());
+                entries[position].document = Some(documents.name(document)?.to_owned());
             }
         }
         Ok(entries)

@@ -5,15 +5,16 @@ use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use crate::base::{ByteSize, grouped, printable};
-use crate::{CountOptions, Counts, Manifest, Result, Scope};
+use crate::{CountOptions, Counts, Manifest, Result, Scope, Setting};
 use clap::Args;
 
-use super::table;
-use crate::program::counted;
+use super::summary::{distinct_ngrams, size_of_text};
+use super::{count, table};
+use crate::program::{counted, flag_of, with_value};
 
-/// Say what a result holds, and how its job ran
+/// Show what a result contains, and how its job ran
 #[derive(Args)]
-#[command(after_help = "Examples:\n  tallygram info counts --verify\n  tallygram info models --docs")]
+#[command(after_help = "Examples:\n  tallygram info counts --verify\n  tallygram info by-article --docs")]
 pub struct Info {
     /// A folder that count or merge wrote
     #[arg(value_name = "RESULT")]
@@ -21,7 +22,7 @@ pub struct Info {
     /// Read every part, and check it against its checksum
     #[arg(long)]
     verify: bool,
-    /// Print the manifest
+    /// Print the manifest, which describes the result in JSON
     #[arg(long)]
     json: bool,
     /// List the names of the documents, in a result of count --per-doc
@@ -56,7 +57,7 @@ impl Info {
     }
 }
 
-/// The same JSON value, with an escape for each character that a terminal would obey.
+/// The same JSON value, with an escape for each control character.
 fn printable_json(json: &str) -> String {
     let escape = |character: char| match character.to_string() {
         text if character == '\n' || printable(&text) == text => text,
@@ -65,30 +66,33 @@ fn printable_json(json: &str) -> String {
     json.chars().map(escape).collect()
 }
 
+/// The flags of `count` that give these options. The flags for reading files are left out.
 fn flags(options: &CountOptions) -> String {
-    let mut flags = vec![format!("-n {}", options.orders)];
-    flags.extend((options.min_count > 1).then(|| format!("--min-count {}", options.min_count)));
-    flags.extend(options.text.flags());
-    let scope = match options.scope {
-        Scope::Corpus => "",
-        Scope::DocFreq => " --doc-freq",
-        Scope::PerDoc => " --per-doc",
-        Scope::OneFileEach => " --per-doc --one-file-each",
+    let mut settings = vec![(Setting::Orders, Some(options.orders.to_string()))];
+    settings.extend((options.min_count > 1).then(|| (Setting::MinCount, Some(options.min_count.to_string()))));
+    settings.extend(options.text.settings());
+    let scope: &[Setting] = match options.scope {
+        Scope::Corpus => &[],
+        Scope::DocFreq => &[Setting::DocFreq],
+        Scope::PerDoc => &[Setting::PerDoc],
+        Scope::OneFileEach => &[Setting::PerDoc, Setting::OneFileEach],
     };
-    format!("{}{scope} --format {}", flags.join(" "), options.format.name())
+    settings.extend(scope.iter().map(|&setting| (setting, None)));
+    settings.push((Setting::Format, Some(options.format.name().to_owned())));
+    let count = count::definition();
+    let flags =
+        settings.iter().filter_map(|(setting, value)| Some(with_value(flag_of(&count, *setting)?, value.as_deref())));
+    Vec::from_iter(flags).join(" ")
 }
 
 /// The lines above the tables, each with its label.
 fn summary(manifest: &Manifest, options: &CountOptions) -> Vec<(&'static str, String)> {
     let (input, parts) = (&manifest.input, counted(manifest.parts.len() as u64, "parts"));
     let size = ByteSize(manifest.bytes());
-    let mut lines = vec![
-        ("Result", format!("{}, {size} in {parts}", counted(manifest.distinct(), "distinct n-grams"))),
-        ("Options", flags(options)),
-    ];
-    if input.counts.contains_key("words") {
-        let seen = ["files", "documents", "sentences", "words"].map(|name| counted(input.get(name), name));
-        lines.push(("Input", format!("{}, {}", ByteSize(input.get("bytes")), seen.join(", "))));
+    let mut lines =
+        vec![("Result", format!("{}, {size} in {parts}", distinct_ngrams(manifest))), ("Options", flags(options))];
+    if let Some(text) = size_of_text(input, &["files", "documents", "sentences", "words"]) {
+        lines.push(("Input", format!("{}, {text}", ByteSize(input.get("bytes")))));
     }
     if let documents @ 1.. = input.get("unwrapped_documents") {
         lines.push(("Wrapped", format!("{} read as hard-wrapped text", counted(documents, "documents"))));

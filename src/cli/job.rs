@@ -2,17 +2,20 @@
 
 use std::io::{BufWriter, Write};
 
-use crate::program::{Screen, counted};
+use crate::program::Screen;
 use crate::{Counts, Destination, Durability, Error, Format, Inputs, Manifest, Resources, Result, Setup, World};
 
 use super::flags::OutputFlags;
+use super::summary::{distinct_ngrams, report_input};
 use super::top::print_most_frequent;
 
-/// A terminal gets so many n-grams of each order, or all of them if there are only a few.
+/// A preview shows this many n-grams of each order. A result of at most `SHOWN_WHOLE` rows is shown whole.
 const SHOWN_OF_EACH_ORDER: usize = 5;
 const SHOWN_WHOLE: u64 = 40;
 
 /// Runs `job`, which writes in the given format to the destination of the given setup.
+///
+/// If all rows would go to a terminal, the job writes a temporary result instead, and a preview of it is printed.
 pub fn run(
     (world, screen): (&mut World, &Screen),
     inputs: Inputs,
@@ -21,9 +24,12 @@ pub fn run(
     job: impl FnOnce(&mut World, Format, &Setup) -> Result<Option<Manifest>>,
 ) -> Result<()> {
     let mut setup = Setup { inputs, destination: output.destination()?, resources };
-    if !output.would_flood_a_terminal() {
+    if !output.wants_preview() {
         world.set_durability(output.durability());
-        job(world, output.format, &setup)?.inspect(|manifest| screen.summary(manifest, &setup.destination));
+        if let Some(manifest) = job(world, output.format, &setup)? {
+            report_input(screen, &manifest);
+            screen.show_result(Some(&distinct_ngrams(&manifest)), &manifest, &setup.destination);
+        }
         return Ok(());
     }
     let tmp = setup.resources.spill_folder();
@@ -31,7 +37,7 @@ pub fn run(
     let scratch = scratch.map_err(|cause| Error::io("make a temporary folder in", &tmp, &cause))?;
     setup.destination = Destination::folder(scratch.path());
     world.set_durability(Durability::Unsynced);
-    job(world, Format::Model, &setup)?.inspect(|manifest| screen.input_summary(manifest));
+    job(world, Format::Model, &setup)?.inspect(|manifest| report_input(screen, manifest));
     preview(&Counts::open(scratch.path())?)
 }
 
@@ -44,7 +50,7 @@ fn preview(counts: &Counts) -> Result<()> {
     if (shown as u64) < distinct {
         log::warn!(
             "these are only the most frequent of {}. To get them all, add -o DIR, send them to a file or a pipe, or print them with -o -",
-            counted(distinct, "distinct n-grams")
+            distinct_ngrams(counts.manifest())
         );
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! `tallygram completions` and `tallygram man`, which are made from the flags' one definition.
+//! `tallygram completions` and `tallygram man`, which are generated from the definition of the flags.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -28,7 +28,7 @@ impl Completions {
             false => flag,
         };
         let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(hinted));
-        // The library panics if it cannot write, and a closed pipe is no error.
+        // clap_complete panics if it cannot write, as on a closed pipe, so it writes to a buffer.
         let (name, mut script) = (command.get_name().to_owned(), Vec::new());
         clap_complete::generate(self.shell, &mut command, name, &mut script);
         Ok(std::io::stdout().write_all(&script)?)
@@ -41,7 +41,7 @@ impl Completions {
 Example:
   tallygram man ~/.local/share/man/man1 && man tallygram-count")]
 pub struct Man {
-    /// The folder, which is made if need be
+    /// The folder, which is created if it does not exist
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
@@ -56,7 +56,7 @@ impl Man {
         written.map_err(|cause| Error::io("write in", &self.folder, &cause))
     }
 
-    /// The library would fill the lines of the examples as prose.
+    /// Writes one page. The examples are added here, because clap_mangen would join their lines into a paragraph.
     fn write(&self, command: &Command) -> std::io::Result<()> {
         let page = clap_mangen::Man::new(command.clone().after_help(None));
         let (mut text, mut examples) = (Vec::new(), Roff::new());

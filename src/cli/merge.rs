@@ -20,7 +20,7 @@ pub struct Merge {
     /// Keep only these orders: 3, 1-5, 2- [default: all that were counted]
     #[arg(short = 'n', long, value_name = "ORDERS")]
     orders: Option<Orders>,
-    /// Keep only this document's model, from a result of count --per-doc
+    /// Keep only the counts of this document, from a result of count --per-doc
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     doc: Option<OsString>,
     #[command(flatten)]
@@ -32,11 +32,12 @@ pub struct Merge {
 const EXAMPLES: &str = "\
 Examples:
   tallygram merge counts > counts.tsv                 one sorted file
-  tallygram merge may june -o summer                  the sum, with no recount
+  tallygram merge may june -o summer                  the sum, without counting again
   tallygram merge full -n 1-3 --min-count 5 --format parquet -o frame
   tallygram merge counts srilm.counts.gz -o both
 
-A sum that would be wrong is refused: inputs that were split differently, or pruned.";
+Results cannot be summed if their text was split differently, or if they were counted with
+--min-count, because the sum would be wrong.";
 
 impl Merge {
     pub fn run(self, program: &mut Program) -> Result<()> {

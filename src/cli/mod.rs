@@ -7,6 +7,7 @@ mod job;
 mod lookup;
 mod manual;
 mod merge;
+mod summary;
 mod table;
 mod tokenize;
 mod top;
@@ -14,9 +15,9 @@ mod top;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use crate::Error;
-use crate::program::{MessageFlags, Program};
+use crate::program::{self, MessageFlags, Program, flag_of};
 use crate::transport::{Launch, mpi_version};
+use crate::{Error, Setting};
 use clap::{CommandFactory, Parser, Subcommand};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
@@ -41,7 +42,7 @@ Examples:
   tallygram lookup counts 'of the'
   mpirun -np 16 --hostfile hosts tallygram count articles/ -o counts
 
-Exit status: 0 done, 1 failed, 2 wrong usage.";
+Exit status: 0 for success, 1 for failure, 2 for wrong usage.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -55,9 +56,22 @@ enum Command {
     Man(manual::Man),
 }
 
-impl AsRef<MessageFlags> for Arguments {
-    fn as_ref(&self) -> &MessageFlags {
+impl program::Arguments for Arguments {
+    fn messages(&self) -> &MessageFlags {
         &self.messages
+    }
+
+    /// A command that reads a result may advise the user to count it differently, or to list its documents.
+    /// Other flags of `count`, such as those for memory or for input files, would not help with its errors.
+    fn flag_elsewhere(subcommand: &str, setting: Setting) -> Option<String> {
+        use Setting::*;
+        match setting {
+            _ if !["top", "lookup", "info", "merge"].contains(&subcommand) => None,
+            Docs => Some("tallygram info --docs RESULT".to_owned()),
+            Orders | MinCount | Format | PerDoc | OneFileEach | DocFreq | Pretokenized | Tokens | Within | Language
+            | Lowercase | Markers | Unwrap | NoUnwrap | Abbreviations | Vocab => flag_of(&count::definition(), setting),
+            _ => None,
+        }
     }
 }
 
@@ -71,9 +85,51 @@ pub fn main() -> ExitCode {
         }
         Command::Tokenize(tokenize) => tokenize.run(program),
         Command::Top(top) => top.run(),
-        Command::Lookup(lookup) => lookup.run(),
+        Command::Lookup(lookup) => lookup.run(program.spelling()),
         Command::Info(info) => info.run(),
         Command::Completions(completions) => completions.run(Arguments::command()),
         Command::Man(man) => man.run(Arguments::command()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::message;
+    use crate::program::{Arguments as _, Spelling};
+
+    fn describe(subcommand: &str, error: &Error) -> String {
+        let subcommand = Some(subcommand.to_owned());
+        Spelling { program: Arguments::command, subcommand, elsewhere: Arguments::flag_elsewhere }.describe(error)
+    }
+
+    #[test]
+    fn the_definition_of_the_flags_is_consistent() {
+        Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn every_setting_is_a_flag_of_some_command() {
+        let program = Arguments::command();
+        for &setting in Setting::ALL {
+            assert!(program.get_subcommands().any(|command| flag_of(command, setting).is_some()), "{setting:?}");
+        }
+    }
+
+    #[test]
+    fn a_remedy_is_shown_only_where_it_can_be_followed() {
+        let error = Error::data("bad")
+            .remedy(message!["use ", Setting::TextField.set_to("the body")])
+            .remedy(message!["raise ", Setting::Memory])
+            .remedy(message!["count with ", Setting::PerDoc, " and ", Setting::Orders.set_to("1-2")]);
+        for (subcommand, expected) in [
+            ("count", "bad. Use --text-field 'the body', or raise --memory, or count with --per-doc and -n 1-2"),
+            ("tokenize", "bad. Use --text-field 'the body'"),
+            ("merge", "bad. Raise --memory, or count with --per-doc and -n 1-2"),
+            ("top", "bad. Count with --per-doc and -n 1-2"),
+            ("man", "bad"),
+        ] {
+            assert_eq!(describe(subcommand, &error), expected);
+        }
+    }
 }

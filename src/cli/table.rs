@@ -1,4 +1,4 @@
-//! Columns that line up. They are for people to read, so control characters in a cell are escaped.
+//! Aligned columns. They are for people to read, so control characters in a cell are escaped.
 
 use std::io::Write;
 
@@ -13,7 +13,7 @@ const WIDEST_COLUMN: usize = 80;
 pub struct Columns {
     /// The width of each column.
     pub widths: Vec<usize>,
-    /// So many columns at the start are aligned to the right.
+    /// This many columns at the start are aligned to the right.
     pub numbers: usize,
 }
 

@@ -4,19 +4,20 @@ use crate::Result;
 use clap::Args;
 
 use super::flags::{InputFlags, TextFlags};
+use super::summary::report_repairs;
 use crate::program::Program;
 
-/// Print the sentences as count sees them, one a line
+/// Print the sentences and words that count would find, one sentence on each line
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Tokenize {
-    /// Put a line with the document's name before each document, and a closing line after it
-    #[arg(long)]
-    keep_docs: bool,
-    #[command(flatten)]
-    text: TextFlags,
     #[command(flatten)]
     input: InputFlags,
+    #[command(flatten)]
+    text: TextFlags,
+    /// Put a line with the document's name before each document, and a closing line after it
+    #[arg(long, help_heading = "Output")]
+    keep_docs: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -28,7 +29,7 @@ impl Tokenize {
     pub fn run(self, program: &mut Program) -> Result<()> {
         let (world, screen) = program.join()?;
         let (inputs, read) = self.input.split(1)?;
-        screen.repairs(&crate::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
+        report_repairs(screen, &crate::tokenize(world, inputs, &read, &self.text.options()?, self.keep_docs)?);
         Ok(())
     }
 }

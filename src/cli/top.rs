@@ -15,14 +15,14 @@ use super::table;
 pub struct Top {
     #[command(flatten)]
     result: ResultFlags,
-    /// How many
+    /// How many n-grams to print
     #[arg(short, default_value_t = 20)]
     k: usize,
-    /// Of which orders: 3, 1-5, 2-, or all that were counted
-    #[arg(short = 'n', long, value_name = "ORDERS", default_value = "all")]
+    /// The orders (lengths) of the n-grams: 3, 1-5, 2- for two words or more, or all that were counted
+    #[arg(short = 'n', long, value_name = "ORDERS", default_value_t = Orders::ALL)]
     orders: Orders,
-    /// What makes an n-gram frequent
-    #[arg(long, value_name = "WHAT", default_value = "count")]
+    /// The number to rank the n-grams by
+    #[arg(long, value_name = "NUMBER", default_value = "count")]
     by: Ranking,
 }
 
@@ -30,9 +30,9 @@ const EXAMPLES: &str = "\
 Examples:
   tallygram top counts -n 3 -k 50
   tallygram top counts -n 4- --by documents
-  tallygram top models --doc Anarchism
+  tallygram top by-article --doc Anarchism
 
-A terminal gets aligned columns, and a pipe gets the result's own lines. Ties are in byte order.";
+The output is a table on a terminal, and tab-separated lines otherwise. Ties are in byte order.";
 
 impl Top {
     pub fn run(self) -> Result<()> {
@@ -60,9 +60,9 @@ impl Top {
 /// Prints the `k` most frequent n-grams of each order as one aligned table, for ten orders at most.
 /// Returns how many it printed.
 pub fn print_most_frequent(counts: &Counts, k: usize, out: &mut impl Write) -> Result<usize> {
-    const MOST_ORDERS: usize = 10;
+    const MAX_ORDERS: usize = 10;
     let (counted, scope) = (counts.options().orders, counts.options().scope);
-    let highest = counted.max().min(counted.min().saturating_add(MOST_ORDERS - 1));
+    let highest = counted.max().min(counted.min().saturating_add(MAX_ORDERS - 1));
     let orders = Orders::new(counted.min(), highest).expect("it starts at an order that was counted");
     let lists = counts.top_of_each_order(k, orders, Ranking::Count)?;
     let printed = lists.iter().map(Vec::len).sum();

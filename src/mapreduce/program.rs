@@ -34,8 +34,8 @@ struct Arguments<A: Args> {
     messages: MessageFlags,
 }
 
-impl<A: Args> AsRef<MessageFlags> for Arguments<A> {
-    fn as_ref(&self) -> &MessageFlags {
+impl<A: Args> crate::program::Arguments for Arguments<A> {
+    fn messages(&self) -> &MessageFlags {
         &self.messages
     }
 }
@@ -44,7 +44,7 @@ impl<A: Args> AsRef<MessageFlags> for Arguments<A> {
 /// `-o DIR`, and tallygram's flags for the folder, for resources and for messages.
 pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stage>) -> ExitCode {
     Program::main(|arguments: Arguments<A>, program| {
-        // A program that was changed and built again must not go on from the old one's results.
+        // A program that was changed and built again must not resume from the results of the old build.
         let build = std::env::current_exe()
             .and_then(std::fs::read)
             .map(|bytes| String::from(crate::store::output::Checksum::of(&bytes)));
@@ -57,7 +57,9 @@ pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stag
             body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources.into())?, arguments.own)
                 .map_err(own_error)?;
         if leads {
-            screen.summary(result.manifest(), &destination);
+            screen.show_notes(&result.manifest().input);
+            screen.show_lost_ranks(result.manifest());
+            screen.show_result(None, result.manifest(), &destination);
         }
         Ok(())
     })

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const OUT_OF_MEMORY: &str = "error: out of memory: the system refused an allocation. \
     Raise the limits that `ulimit -v` and `ulimit -d` show, or lower --memory if this command has it\n";
 
-/// Whether `run/cluster` waits for this process's outcome. The environment cannot be read without allocating.
+/// Whether `run/cluster` waits for this process's outcome. It is stored in advance, because reading the
+/// environment allocates.
 pub(super) static REPORTS_OUTCOME: AtomicBool = AtomicBool::new(false);
 
-/// The system's allocator. When that has no memory left, the program says so and exits with 1, where Rust
-/// would abort it. Use it as a program's `#[global_allocator]`.
+/// The system's allocator. When that has no memory left, the program prints an error and exits with 1,
+/// instead of aborting. Use it as a program's `#[global_allocator]`.
 pub struct Allocator;
 
 #[inline]

@@ -26,13 +26,13 @@ pub struct MessageFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Output", about = None, long_about = None)]
 pub struct FolderFlags {
-    /// How many parts to write [default: from 1 to 256, by the size of the input]
+    /// How many files (parts) the result is split into [default: from 1 to 256, by the size of the input]
     #[arg(long, value_name = "P", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PARTITIONS as u64))]
     parts: Option<usize>,
     /// Replace the result in DIR, once the new one is complete. Other files there are kept
     #[arg(long)]
     overwrite: bool,
-    /// Do not wait until the result is on the disk. A power cut may then lose it, and one that it replaced
+    /// Do not wait until the result is on the disk. A power failure may then lose both it and the result that it replaced
     #[arg(long)]
     no_sync: bool,
 }
@@ -43,7 +43,7 @@ impl FolderFlags {
         if self.no_sync { Durability::Unsynced } else { Durability::Synced }
     }
 
-    /// That folder, or standard output for none or `-`.
+    /// The given folder, or standard output if there is none or it is `-`.
     pub fn destination(&self, folder: Option<PathBuf>) -> Destination {
         let existing = if self.overwrite { Existing::Replace } else { Existing::Refuse };
         match folder.filter(|path| path.as_os_str() != "-") {

@@ -3,74 +3,92 @@
 mod allocator;
 mod flags;
 mod screen;
+mod spelling;
 
 pub use allocator::Allocator;
 pub use flags::{FolderFlags, MessageFlags, ResourceFlags};
 pub use screen::{Screen, counted};
+pub use spelling::{Spelling, flag_of, with_value};
 
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use clap::error::ContextKind;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::base::{Error, ErrorKind, Result, Setting, printable};
 use crate::engine::{Budget, World};
-use crate::transport::{Launch, Rank};
+use crate::transport::{Launch, Rank, allow_exit};
 
-/// A running program's world, which it joins only if it needs one, and its screen.
+/// The parsed command line of a program.
+pub trait Arguments: clap::Parser {
+    fn messages(&self) -> &MessageFlags;
+
+    /// How to write a setting that `subcommand` has no flag for. With `None`, remedies that need it are left out.
+    fn flag_elsewhere(_subcommand: &str, _setting: Setting) -> Option<String> {
+        None
+    }
+}
+
+/// A running program.
 pub struct Program {
+    /// Only a command that runs a job joins the other ranks.
     world: Option<World>,
     screen: Screen,
+    spelling: Spelling,
 }
 
 impl Program {
     /// Parses the command line, runs `body`, and prints its error, once for all ranks.
-    pub fn main<A: clap::Parser + AsRef<MessageFlags>>(body: impl FnOnce(A, &mut Self) -> Result<()>) -> ExitCode {
+    ///
+    /// This takes charge of the process: its logger, its panic hook, its limit on open files, and its exit when
+    /// MPI hangs.
+    pub fn main<A: Arguments>(body: impl FnOnce(A, &mut Self) -> Result<()>) -> ExitCode {
         let leads = Launch::detect().is_none_or(|launch| launch.rank == Rank::LEADER);
         allocator::REPORTS_OUTCOME.store(leads && is_supervised(), Relaxed);
         Budget::prepare_allocator();
         raise_file_limit();
-        let arguments = match A::try_parse() {
-            Ok(arguments) => arguments,
+        allow_exit();
+        let (arguments, subcommand) = match parse::<A>() {
+            Ok(parsed) => parsed,
             Err(error) => {
                 if leads {
                     print_usage_error(&error);
                 }
-                // Rank 0 may have taken the arguments, if this host has another version.
+                // If hosts have different versions of the program, other ranks may have accepted the arguments.
+                // They must not wait for this one.
                 if error.use_stderr()
                     && let Ok(mut world) = World::join()
                 {
-                    world.give_up(Error::usage(
-                        error.to_string().lines().next().unwrap_or("").trim_start_matches("error: "),
-                    ));
+                    world.give_up(usage_error(&error));
                 }
                 return conclude((leads && error.use_stderr()).then_some(ErrorKind::Usage), leads);
             }
         };
-        // The world is left only after the error is printed: a launcher kills all ranks when one exits.
-        let mut program = Self { world: None, screen: Screen::new(arguments.as_ref()) };
+        let spelling = Spelling { program: A::command, subcommand, elsewhere: A::flag_elsewhere };
+        // The world is dropped only after the error is printed, because a launcher kills all ranks when one exits.
+        let mut program = Self { world: None, screen: Screen::new(arguments.messages(), is_supervised()), spelling };
         let outcome = Error::catching(|| body(arguments, &mut program));
         let outcome = outcome.map_err(|error| match &mut program.world {
             Some(world) => world.give_up(error),
             None => error,
         });
         program.screen.clear();
-        // Without the size and without MPI, rank 0 may take itself to be alone, and so find nothing wrong.
-        let is_cut_off = program.world.is_none() && Launch::detect().is_some_and(|launch| launch.size.is_none());
-        let is_ours = |error: &Error| match error.kind() {
+        // If the launcher does not give the number of ranks and MPI was not started, rank 0 may assume that it
+        // is alone and see no error. Then the other ranks must report it.
+        let may_be_unnoticed = program.world.is_none() && Launch::detect().is_some_and(|launch| launch.size.is_none());
+        let is_reported_here = |error: &Error| match error.kind() {
             ErrorKind::ClosedPipe => false,
-            // What every rank finds wrong, rank 0 says. The others leave the status to it too.
-            ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads || is_cut_off,
+            // Every rank has these errors, so only rank 0 prints them and exits with a failure.
+            ErrorKind::Usage | ErrorKind::Data | ErrorKind::Elsewhere => leads || may_be_unnoticed,
             ErrorKind::Host | ErrorKind::Interrupted | ErrorKind::Bug => true,
         };
-        let failure = outcome.err().filter(is_ours).inspect(|error| {
-            say(format!(
-                "error: {}\n",
-                printable(&error.describe(|setting, value| as_flag(&A::command(), setting, value)))
-            ))
-        });
+        let failure = outcome.err().filter(is_reported_here);
+        if let Some(error) = &failure {
+            print_whole(format!("error: {}\n", printable(&program.spelling.describe(error))));
+        }
         conclude(failure.map(|error| error.kind()), leads)
     }
 
@@ -82,32 +100,44 @@ impl Program {
         if world.is_leader() && is_supervised() {
             std::thread::spawn(|| {
                 loop {
-                    say("tallygram-alive\n".to_owned());
+                    print_whole("tallygram-alive\n".to_owned());
                     std::thread::sleep(Duration::from_millis(500));
                 }
             });
         }
         Ok((world, &self.screen))
     }
+
+    /// Puts errors into words with this command's flags.
+    pub fn spelling(&self) -> &Spelling {
+        &self.spelling
+    }
 }
 
-/// A setting as a flag of this program, if it has that flag.
-fn as_flag(command: &clap::Command, setting: Setting, value: Option<&str>) -> Option<String> {
-    let long = setting.name().replace('_', "-");
-    let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(&long)) else {
-        return command.get_subcommands().find_map(|command| as_flag(command, setting, value));
-    };
-    let name = flag.get_short().map_or(format!("--{long}"), |short| format!("-{short}"));
-    Some(value.map_or(name.clone(), |value| format!("{name} {value}")))
+/// The arguments of this process, and the name of its subcommand.
+fn parse<A: Arguments>() -> Result<(A, Option<String>), clap::Error> {
+    let mut command = A::command();
+    let mut matches = command.try_get_matches_from_mut(std::env::args_os())?;
+    let subcommand = matches.subcommand_name().map(str::to_owned);
+    Ok((A::from_arg_matches_mut(&mut matches).map_err(|error| error.format(&mut command))?, subcommand))
 }
 
-/// Prints clap's error or help. An error may quote an argument, such as a file name that starts with a dash.
+/// clap's error in one line, for rank 0 to show if only this rank has it.
+fn usage_error(error: &clap::Error) -> Error {
+    let culprits = [ContextKind::InvalidSubcommand, ContextKind::InvalidArg, ContextKind::InvalidValue];
+    let culprits = culprits.into_iter().filter_map(|kind| error.get(kind)).map(|culprit| format!(": {culprit}"));
+    Error::usage(
+        error.kind().as_str().unwrap_or("the arguments are not valid").to_owned() + &String::from_iter(culprits),
+    )
+}
+
+/// Prints clap's error or help. An error may quote an argument, so control characters in it are escaped.
 fn print_usage_error(error: &clap::Error) {
     let is_printable = |text: &str| printable(text) == text;
     if !error.use_stderr() || std::env::args_os().all(|argument| is_printable(&argument.to_string_lossy())) {
         let _ = error.print();
     } else {
-        say(error.to_string().lines().map(|line| printable(line) + "\n").collect());
+        print_whole(error.to_string().lines().map(|line| printable(line) + "\n").collect());
     }
 }
 
@@ -118,16 +148,17 @@ fn raise_file_limit() {
 }
 
 /// Writes a line in one piece, so that a launcher does not mix it with another rank's.
-fn say(line: String) {
+fn print_whole(line: String) {
     let _ = std::io::stderr().write_all(line.as_bytes());
 }
 
-/// `run/cluster` asks rank 0 for signs of life and for the outcome, because mpirun may hang when a
-/// rank is lost, and its own status cannot be trusted.
+/// Whether `run/cluster` started this launch. It needs heartbeats and the outcome from rank 0 on standard error,
+/// because mpirun may hang, or exit with the wrong status, when a rank is lost.
 fn is_supervised() -> bool {
     std::env::var_os("TALLYGRAM_SUPERVISED").is_some()
 }
 
+/// The exit status. Rank 0 also reports it to `run/cluster`, with whether another launch could succeed.
 fn conclude(failure: Option<ErrorKind>, leads: bool) -> ExitCode {
     let status = match failure {
         None => 0,
@@ -136,7 +167,7 @@ fn conclude(failure: Option<ErrorKind>, leads: bool) -> ExitCode {
     };
     if leads && is_supervised() {
         let verdict = if failure == Some(ErrorKind::Interrupted) { "retry" } else { "final" };
-        say(format!("tallygram-outcome {status} {verdict}\n"));
+        print_whole(format!("tallygram-outcome {status} {verdict}\n"));
     }
     ExitCode::from(status)
 }

@@ -1,4 +1,4 @@
-//! All that goes to standard error: logs, progress, and the closing summary.
+//! Everything that goes to standard error: logs, progress, and the closing summary.
 
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use log::{Level, LevelFilter};
 
-use super::MessageFlags;
+use super::flags::MessageFlags;
 use crate::base::{ByteSize, Totals, grouped, printable};
 use crate::engine::{Destination, Phase, Progress, World};
 use crate::store::output::{Manifest, SUPERVISOR_LOG};
 
-/// A job that is over sooner shows no bar.
+/// A job that ends sooner than this shows no progress bar.
 const BAR_AFTER: Duration = Duration::from_millis(300);
-/// Where there is no terminal, lines of progress come this often at first, and then less so.
+/// Without a terminal, a line of progress is printed this often at first, and less often as the job goes on.
 const LINE_EVERY: Duration = Duration::from_secs(5);
 
-/// Standard error.
+/// The progress bar and the logger, which share standard error.
 pub struct Screen {
     bar: ProgressBar,
     started: Instant,
@@ -36,7 +36,7 @@ impl Write for AboveBar {
 }
 
 impl Screen {
-    pub(super) fn new(flags: &MessageFlags) -> Self {
+    pub(super) fn new(flags: &MessageFlags, is_supervised: bool) -> Self {
         let style =
             ProgressStyle::with_template("[{bar:20}] {wide_msg}").expect("the template is valid").progress_chars("=> ");
         let bar = ProgressBar::with_draw_target(Some(1000), ProgressDrawTarget::hidden()).with_style(style);
@@ -48,7 +48,7 @@ impl Screen {
         let started = Instant::now();
         env_logger::Builder::new()
             .filter_level(level)
-            .filter_module(SUPERVISOR_LOG, if super::is_supervised() { LevelFilter::Trace } else { LevelFilter::Off })
+            .filter_module(SUPERVISOR_LOG, if is_supervised { LevelFilter::Trace } else { LevelFilter::Off })
             .target(env_logger::Target::Pipe(Box::new(AboveBar(bar.clone()))))
             .format(move |out, record| {
                 let message = record.args().to_string();
@@ -60,7 +60,7 @@ impl Screen {
                 }
             })
             .init();
-        // A panic becomes the job's one error message, and its place is for those who ask.
+        // A panic is reported as the job's error. Its source line and backtrace are shown only with --verbose.
         std::panic::set_hook(Box::new(|panic| {
             format!("{panic}\n{}", std::backtrace::Backtrace::capture()).lines().for_each(|line| log::debug!("{line}"));
         }));
@@ -99,59 +99,36 @@ impl Screen {
         self.bar.finish_and_clear();
     }
 
-    /// Says what a job has read, and which ranks it has lost.
-    pub fn input_summary(&self, manifest: &Manifest) {
-        self.repairs(&manifest.input);
+    /// Warns of the first few things that a job has skipped or repaired in its input.
+    pub fn show_notes(&self, totals: &Totals) {
+        const SHOWN: usize = 8;
+        self.clear();
+        totals.notes.iter().take(SHOWN).for_each(|note| log::warn!("{note}"));
+    }
+
+    /// Warns of each rank that a job has lost.
+    pub fn show_lost_ranks(&self, manifest: &Manifest) {
         for rank in &manifest.ranks {
             if let Some(reason) = &rank.lost {
                 log::warn!("the job was finished without rank {} on {}: {reason}", rank.rank, rank.host);
             }
         }
-        let [documents, sentences, words] =
-            ["documents", "sentences", "words"].map(|name| counted(manifest.input.get(name), name));
-        if manifest.input.counts.contains_key("words") {
-            log::info!("{documents}, {sentences}, {words}");
-        }
     }
 
-    /// Says what a job has read and written.
-    pub fn summary(&self, manifest: &Manifest, destination: &Destination) {
-        self.input_summary(manifest);
+    /// Prints the last line of a job: what it wrote, where, and in what time. The line starts with `contents`.
+    pub fn show_result(&self, contents: Option<&str>, manifest: &Manifest, destination: &Destination) {
+        let contents = contents.map_or(String::new(), |contents| format!("{contents}, "));
         let place = destination.path().map_or(String::new(), |path| {
             format!(" in {} of {}", counted(manifest.parts.len() as u64, "parts"), path.display())
         });
         let ranks =
             if manifest.ranks.len() > 1 { format!(" on {} ranks", manifest.ranks.len()) } else { String::new() };
-        let has_ngrams = manifest.options.get("orders").is_some();
-        let distinct = if has_ngrams { counted(manifest.distinct(), "distinct n-grams") + ", " } else { String::new() };
         let size = ByteSize(manifest.bytes());
-        log::info!("{distinct}{size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
-    }
-
-    /// Says what was skipped, replaced or unwrapped in the input.
-    pub fn repairs(&self, totals: &Totals) {
-        const SHOWN: usize = 8;
-        self.clear();
-        totals.notes.iter().take(SHOWN).for_each(|note| log::warn!("{note}"));
-        for (name, what, verb) in [
-            ("replaced", "byte sequences", "replaced"),
-            ("skipped_files", "files", "skipped"),
-            ("skipped_records", "records", "skipped"),
-            ("skipped_header_rows", "repeated header rows", "skipped"),
-            ("skipped_empty_rows", "empty rows", "skipped"),
-        ] {
-            if totals.get(name) > 0 {
-                log::warn!("{verb} {} in all", counted(totals.get(name), what));
-            }
-        }
-        if let documents @ 1.. = totals.get("unwrapped_documents") {
-            let documents = counted(documents, "hard-wrapped documents");
-            log::info!("joined the lines of {documents} (--no-unwrap keeps them apart)");
-        }
+        log::info!("{contents}{size}{place}, {:.2} s{ranks}", self.started.elapsed().as_secs_f64());
     }
 }
 
-/// A number with its noun, given in the plural.
+/// A number with its noun, such as "2 parts" or "1 part". The singular is `plural` without its last letter.
 pub fn counted(number: u64, plural: &str) -> String {
     format!("{} {}", grouped(number), &plural[..plural.len() - usize::from(number == 1)])
 }

@@ -16,7 +16,7 @@ struct Launcher {
 const SLURM: Launcher = Launcher { rank: "SLURM_PROCID", size: Some("SLURM_STEP_NUM_TASKS") };
 const PMIX: Launcher = Launcher { rank: "PMIX_RANK", size: None };
 
-/// The first launcher whose variables are set is the one that counts. Slurm is last, because the
+/// The first launcher whose variables are set is used. Slurm is last, because the
 /// others may run inside a Slurm job, and then pass its variables on.
 const LAUNCHERS: [Launcher; 8] = [
     Launcher { rank: "OMPI_COMM_WORLD_RANK", size: Some("OMPI_COMM_WORLD_SIZE") },
@@ -44,11 +44,12 @@ impl Launcher {
         let is_slurm_pmix =
             self.rank == PMIX.rank && std::env::var("PMIX_NAMESPACE").is_ok_and(|name| name.starts_with("slurm."));
         let size = if is_slurm_pmix { SLURM.size } else { self.size }.and_then(number);
-        // A batch script has Slurm's rank variable too, but is no part of a step.
+        // A batch script has Slurm's rank variable too, but is not a task of a job step.
         if self.rank == SLURM.rank && size.is_none() {
             return None;
         }
-        // MPICH's mpirun sets the last one, and so differs from a Slurm step around it that sets the same PMI_RANK.
+        // MPICH's mpirun may run in a shell of a Slurm step, and both may set the same PMI_RANK. Only mpirun
+        // sets MPI_LOCALRANKID, so that variable shows that this process did not just inherit the shell's values.
         let variables: Vec<_> = [self.rank].into_iter().chain(self.size).chain(["MPI_LOCALRANKID"]).collect();
         (!inherited::is_only_inherited(&variables)).then_some(Launch { size, rank, launcher: self })
     }
@@ -59,7 +60,7 @@ impl Launcher {
 pub struct Launch {
     /// How many ranks were started, if the launcher says so. If not, only MPI knows.
     pub size: Option<usize>,
-    /// This one.
+    /// The rank of this process.
     pub rank: Rank,
     #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "only MPI depends on it"))]
     launcher: Launcher,
@@ -87,15 +88,18 @@ impl Launch {
         self.size.unwrap_or_else(|| LOCAL_SIZES.into_iter().filter_map(number).fold(self.rank.0 + 1, usize::max))
     }
 
-    /// Waits until the end of a pipe can be believed. Ctrl-C ends a pipe at once, and a launcher passes
-    /// it on to its ranks only a second later.
+    /// Under a launcher, waits 1.5 s after a pipe has ended, in case the cause was Ctrl-C.
+    ///
+    /// Ctrl-C closes the pipe at once, but the launcher forwards the signal to its ranks about a second later.
+    /// Without the wait, the job could commit the counts of a truncated input in that second. The wait only
+    /// delays: the signal then stops the job or the process, as it would at any other time.
     pub fn confirm_end_of_pipe() {
         if Self::is_under_launcher() {
             std::thread::sleep(Duration::from_millis(1500));
         }
     }
 
-    /// Joins the other ranks.
+    /// Joins the other ranks. If that starts MPI, any later call in this process is an error.
     pub fn join(self) -> Result<Box<dyn Transport>> {
         #[cfg(feature = "mpi")]
         if self.can_start_mpi() {
@@ -106,7 +110,7 @@ impl Launch {
             transport.close(true, 1);
         }
         if self.has_several_ranks() {
-            return Err(self.refusal());
+            return Err(self.cannot_connect());
         }
         Ok(Box::new(super::memory::network(1).remove(0)))
     }
@@ -119,35 +123,33 @@ impl Launch {
         self.launcher.rank != PMIX.rank || !library.starts_with("MPICH") || library.contains("pmix")
     }
 
-    /// Starts MPI, which waits for all ranks and cannot be cancelled. If they do not come, the process ends.
+    /// Starts MPI, and waits a limited time for the other ranks to do the same.
     #[cfg(feature = "mpi")]
     fn start_mpi(self) -> Result<super::mpi::Mpi> {
         let seconds = number("TALLYGRAM_STARTUP").filter(|&seconds| seconds > 0).unwrap_or(120);
         let set = LAUNCHERS.iter().filter(|launcher| number(launcher.rank).is_some());
         let unset: String = set.map(|launcher| format!("-u {} ", launcher.rank)).collect();
-        let message = format!(
-            "error: MPI did not start within {seconds} s on {}. Every rank of a launch must run the same command. \
-             To wait longer, set TALLYGRAM_STARTUP to more seconds. To run alone, use: env {unset}COMMAND\n",
+        let too_late = format!(
+            "MPI did not start within {seconds} s on {}. Every rank of a launch must run the same command. \
+             To wait longer, set TALLYGRAM_STARTUP to more seconds. To run alone, use: env {unset}COMMAND",
             self.rank
         );
-        let _deadline = super::deadline::Deadline::start(seconds, message, 1)?;
-        super::mpi::Mpi::start()
+        super::mpi::Mpi::new(super::session::Session::start(seconds, too_late)?)
     }
 
     /// The error for ranks that cannot reach each other.
-    fn refusal(self) -> Error {
+    fn cannot_connect(self) -> Error {
+        const BUILD: &str = "cargo build --release --features mpi";
         let bound = if self.size.is_some() { "" } else { "at least " };
-        let cause = match mpi_version() {
-            Some(mpi) => format!(
-                "was built for {mpi}, and the launcher is another MPI's. Use that MPI's mpirun, or build for this one: \
-                 cargo clean -p mpi-sys --release && "
-            ),
-            None => "was built without MPI. Launch with run/cluster, or build it with: ".to_owned(),
-        };
-        let ranks = self.fewest_ranks();
-        Error::data(format!(
-            "{bound}{ranks} ranks were launched, but this tallygram {cause}cargo build --release --features mpi"
-        ))
+        let launched = format!("{bound}{} ranks were launched, but this tallygram was built", self.fewest_ranks());
+        match mpi_version() {
+            Some(mpi) => Error::data(format!("{launched} for {mpi}, and the launcher is another MPI's"))
+                .remedy(format!("use the mpirun of {mpi}"))
+                .remedy(format!("build for the launcher's MPI: cargo clean -p mpi-sys --release && {BUILD}")),
+            None => Error::data(format!("{launched} without MPI"))
+                .remedy("launch with run/cluster")
+                .remedy(format!("build it with: {BUILD}")),
+        }
     }
 }
 

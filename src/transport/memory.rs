@@ -1,4 +1,4 @@
-//! Ranks as threads of one process, with faults on a script. A world of one rank runs on this too.
+//! Ranks as threads of one process, with scheduled faults for tests. A world of one rank also uses this.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 
 use super::{Arrival, Rank, Transport, host_name};
 
-/// Something that happens to a rank.
+/// A failure that a test injects into a rank.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
-    /// It is never heard of again. If `noticed`, the others are told at once, as some MPIs do.
+    /// It never sends or receives again. If `noticed`, the others are told at once, as some MPIs do.
     Death {
         /// Whether the others are told.
         noticed: bool,
     },
-    /// It sends and receives nothing for a while, and then all that was held up.
+    /// It sends and receives nothing for this long. No message is lost.
     Freeze(Duration),
-    /// What it sends to one peer is held up for a while.
+    /// What it sends to one peer is delayed for this long.
     Delay(Rank, Duration),
     /// Nothing more that it sends to one peer arrives.
     Cut(Rank),
@@ -25,7 +25,7 @@ pub enum Fault {
 struct Peer {
     inbox: Sender<(Rank, Arrival)>,
     held: VecDeque<Vec<u8>>,
-    /// Messages pass from this time on, if ever.
+    /// When messages to this peer are delivered again. `None` means never.
     open_from: Option<Instant>,
 }
 
@@ -34,11 +34,12 @@ pub struct Endpoint {
     rank: Rank,
     inbox: Receiver<(Rank, Arrival)>,
     peers: Vec<Peer>,
-    /// The rank receives from this time on, if ever.
+    /// When this rank sends and receives again. `None` means never.
     awake_from: Option<Instant>,
-    /// How many messages the rank has sent and received, and the faults that wait for a number.
+    /// How many messages the rank has sent and received.
     messages: usize,
-    script: Vec<(usize, Fault)>,
+    /// The faults that are still to come, each with the number of the message that triggers it.
+    scheduled: Vec<(usize, Fault)>,
 }
 
 /// A network of `size` ranks, each on a host of its own.
@@ -54,22 +55,22 @@ pub fn network(size: usize) -> Vec<Endpoint> {
             .collect(),
         awake_from: now,
         messages: 0,
-        script: Vec::new(),
+        scheduled: Vec::new(),
     };
     inboxes.into_iter().enumerate().map(endpoint).collect()
 }
 
 impl Endpoint {
-    /// Makes `fault` strike just before the rank sends or receives its message with this number.
+    /// Injects `fault` just before the rank sends or receives its message with this number.
     pub fn schedule(&mut self, message: usize, fault: Fault) {
-        self.script.push((message, fault));
+        self.scheduled.push((message, fault));
     }
 
     fn count_message(&mut self) {
         let later = |time: &mut Option<Instant>, by: Option<Duration>| {
             *time = time.zip(by).map(|(time, by)| time.max(Instant::now() + by))
         };
-        for (_, fault) in self.script.extract_if(.., |(message, _)| *message == self.messages) {
+        for (_, fault) in self.scheduled.extract_if(.., |(message, _)| *message == self.messages) {
             match fault {
                 Fault::Death { noticed } => {
                     self.awake_from = None;
@@ -86,7 +87,7 @@ impl Endpoint {
     }
 }
 
-fn has_come(time: Option<Instant>) -> bool {
+fn is_due(time: Option<Instant>) -> bool {
     time.is_some_and(|time| time <= Instant::now())
 }
 
@@ -109,12 +110,12 @@ impl Transport for Endpoint {
     }
 
     fn poll(&mut self) -> Option<(Rank, Arrival)> {
-        if !has_come(self.awake_from) {
+        if !is_due(self.awake_from) {
             return None;
         }
-        for peer in self.peers.iter_mut().filter(|peer| !peer.held.is_empty() && has_come(peer.open_from)) {
+        for peer in self.peers.iter_mut().filter(|peer| !peer.held.is_empty() && is_due(peer.open_from)) {
             for message in peer.held.drain(..) {
-                // A peer that has left takes no more.
+                // This fails only if the peer has left, and then it needs no more messages.
                 let _ = peer.inbox.send((self.rank, Arrival::Message(message)));
             }
         }

@@ -1,14 +1,14 @@
-//! Messages between ranks: over MPI, or over channels in memory that can lose ranks on purpose.
+//! Messages between ranks: over MPI, or over channels in memory with injected faults for tests.
 //!
-//! Nothing here blocks and nothing is collective, so the death of a rank cannot hang another.
+//! Between the start and the end, no call blocks and none is collective. So the death of a rank cannot hang another.
 
-#[cfg(feature = "mpi")]
-mod deadline;
 mod inherited;
 mod launch;
 pub mod memory;
 #[cfg(feature = "mpi")]
 mod mpi;
+#[cfg(feature = "mpi")]
+mod session;
 #[cfg(feature = "mpi")]
 mod watchdog;
 
@@ -16,12 +16,27 @@ pub use launch::{Launch, mpi_version};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(any(feature = "cli", feature = "mpi"))]
+static MAY_EXIT: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+
+/// Allows the transport to end the process when an MPI call hangs. Only the code that owns `main` may call this,
+/// before it joins the other ranks.
+#[cfg(feature = "cli")]
+pub fn allow_exit() {
+    MAY_EXIT.store(true, std::sync::atomic::Ordering::Relaxed);
+}
+
+#[cfg(feature = "mpi")]
+fn may_exit() -> bool {
+    MAY_EXIT.load(std::sync::atomic::Ordering::Relaxed)
+}
+
 /// The number of a process in its job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rank(pub usize);
 
 impl Rank {
-    /// The rank that hands out the work.
+    /// The rank that assigns the work.
     pub const LEADER: Self = Self(0);
 }
 
@@ -31,11 +46,11 @@ impl std::fmt::Display for Rank {
     }
 }
 
-/// What comes from another rank.
+/// What `Transport::poll` reports about another rank.
 pub enum Arrival {
     /// A whole message.
     Message(Vec<u8>),
-    /// The news that nothing more can pass to or from it.
+    /// The connection to that rank has failed permanently.
     Broken,
 }
 
@@ -54,17 +69,17 @@ pub trait Transport {
     /// Queues a message.
     fn send(&mut self, to: Rank, message: Vec<u8>);
 
-    /// Moves messages along, and returns the next arrival if there is one.
+    /// Makes progress on sending and receiving, and returns the next arrival if there is one.
     fn poll(&mut self) -> Option<(Rank, Arrival)>;
 
-    /// Leaves a peer that may be dead alone, until something comes from it or this is undone.
+    /// Stops or resumes all traffic with a peer that may be dead. A message from that peer also resumes it.
     fn suspend(&mut self, peer: Rank, suspended: bool);
 
-    /// Whether messages to or from peers that are not suspended are under way.
+    /// Whether any message is still being sent or received. Suspended peers are ignored.
     fn is_busy(&self) -> bool;
 
-    /// Leaves the network, together with the others if they are all `alive`. If that hangs, the
-    /// process exits with `status`.
+    /// Leaves the network, together with the others if they are all `alive`. If that hangs in a program that
+    /// has called `allow_exit`, the process exits with `status`.
     fn close(self: Box<Self>, alive: bool, status: i32);
 }
 

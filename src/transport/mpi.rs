@@ -1,32 +1,39 @@
 //! The transport over MPI: non-blocking, point to point, and in small frames.
 //!
-//! A message is a head (its length and its first bytes) and then body frames. A receive for each
-//! peer's next head is always posted, because a receive from any source fails for good once one
-//! source has died. This uses MPI's C interface, since rsmpi's requests drop error codes and
-//! cannot be abandoned. The invariant behind every `unsafe` block: a buffer is on the heap, and is
-//! neither touched nor freed while a request on it is open. Those of a dead peer are leaked.
+//! A message is sent as a *head* frame, with its length and its first bytes, and then as *body* frames.
+//!
+//! A receive for the next head is always posted for each peer separately, because a receive from "any source"
+//! fails permanently once one source has died. The code uses MPI's C interface, because the requests of the `mpi`
+//! crate discard error codes and cannot be abandoned.
+//!
+//! Every `unsafe` block relies on one invariant: a buffer is on the heap, and is neither touched nor freed while
+//! a request on it is open. The requests to a dead peer never complete, so their buffers are leaked.
 
 use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-use mpi::environment::Universe;
 use mpi::ffi::{self, MPI_Comm, MPI_Request};
+use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsRaw, Communicator};
 
-use super::deadline::Deadline;
+use super::session::Session;
 use super::watchdog::Watchdog;
 use super::{Arrival, Rank, Transport, host_name};
-use crate::base::{Error, Result, narrow};
+use crate::base::{Result, narrow};
 
+/// The MPI tags of the two kinds of frame.
 const HEAD: c_int = 0;
 const BODY: c_int = 1;
 const LENGTH_BYTES: usize = size_of::<usize>();
+/// A head holds this many bytes of its message, so a short message needs no body.
 const INLINE_BYTES: usize = 2000;
-/// With larger frames, the survivors of a kill in heavy traffic often did not carry on.
+/// The size of a body frame. With larger frames, a rank that is killed in heavy traffic often blocks the others.
 const FRAME_BYTES: usize = 32_000;
-/// The most body frames that are posted to one peer, give or take a message.
+/// No further message is posted to a peer while this many frames to it are incomplete.
 const FRAMES_IN_FLIGHT: usize = 128;
+/// The time limits for a poll, which should return at once, and for the end of MPI.
+const POLL_SECONDS: usize = 16;
 const FINALIZE_SECONDS: usize = 20;
 
 /// A message whose frames are posted.
@@ -37,7 +44,7 @@ struct Transfer {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Standing {
+enum PeerState {
     #[default]
     Alive,
     Suspended,
@@ -46,7 +53,7 @@ enum Standing {
 
 #[derive(Default)]
 struct Peer {
-    standing: Standing,
+    state: PeerState,
     head: Vec<u8>,
     waiting: VecDeque<Vec<u8>>,
     sending: VecDeque<Transfer>,
@@ -133,7 +140,7 @@ impl Peer {
         Ok(())
     }
 
-    /// Posts the receives for the message whose head has come, and returns that for the next head.
+    /// Posts the receives for the body of the message whose head has arrived. Returns the receive for the next head.
     fn take_head(&mut self, address: Address) -> Result<MPI_Request, Failed> {
         let (length, inline) = self.head.split_first_chunk().expect("a head has a length");
         let mut bytes = vec![0; usize::from_le_bytes(*length)];
@@ -144,55 +151,54 @@ impl Peer {
             // SAFETY: the transfer owns the frame, and is kept until its requests complete.
             transfer.requests.push(unsafe { address.receive(frame, BODY) }?);
         }
-        self.await_head(address)
+        self.post_head_receive(address)
     }
 
-    fn await_head(&mut self, address: Address) -> Result<MPI_Request, Failed> {
+    fn post_head_receive(&mut self, address: Address) -> Result<MPI_Request, Failed> {
         self.head.resize(LENGTH_BYTES + INLINE_BYTES, 0);
         // SAFETY: the head is read only once this request has completed, and is never freed.
         unsafe { address.receive(&mut self.head, HEAD) }
     }
 }
 
+/// One rank's end of the network over MPI.
 pub struct Mpi {
-    /// Dropping it calls `MPI_Finalize`, which would hang a rank that is unwinding from a panic.
-    universe: ManuallyDrop<Universe>,
+    session: Session,
     rank: Rank,
     world: MPI_Comm,
+    /// Never freed, because MPI may still use the buffers of open requests.
     peers: ManuallyDrop<Vec<Peer>>,
+    /// For each peer, the receive of its next head.
     heads: Vec<MPI_Request>,
     arrivals: VecDeque<(Rank, Arrival)>,
     watchdog: Watchdog,
 }
 
 impl Mpi {
-    pub fn start() -> Result<Self> {
-        let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        let (universe, granted) = started
-            .ok_or_else(|| Error::usage("MPI has been started already. Use one World for all the jobs of a process"))?;
-        if granted < mpi::Threading::Funneled {
-            return Err(Error::data(
-                "this MPI allows no threads beside its own (it grants only MPI_THREAD_SINGLE). \
-                 Use an MPI that was built with thread support",
-            ));
-        }
-        let world = universe.world();
+    /// Connects to all other ranks.
+    pub fn new(session: Session) -> Result<Self> {
+        let world = SimpleCommunicator::world();
         let [rank, size] =
             [world.rank(), world.size()].map(|number| usize::try_from(number).expect("it is not negative"));
-        // SAFETY: both are valid handles. By default MPI aborts the job when a peer dies.
-        unsafe { ffi::MPI_Comm_set_errhandler(world.as_raw(), ffi::RSMPI_ERRORS_RETURN) };
+        // By default, MPI aborts the job at any error, such as the death of a peer. Since MPI 4, errors that
+        // belong to no communicator are raised on `MPI_COMM_SELF`.
+        for communicator in [&world, &SimpleCommunicator::self_comm()] {
+            // SAFETY: both arguments are valid handles.
+            unsafe { ffi::MPI_Comm_set_errhandler(communicator.as_raw(), ffi::RSMPI_ERRORS_RETURN) };
+        }
+        let hang = "MPI hangs, probably because another rank has died. The same command resumes the job";
         let mut mpi = Self {
             world: world.as_raw(),
-            universe: ManuallyDrop::new(universe),
+            session,
             rank: Rank(rank),
             peers: ManuallyDrop::new((0..size).map(|_| Peer::default()).collect()),
             heads: vec![no_request(); size],
             arrivals: VecDeque::new(),
-            watchdog: Watchdog::start()?,
+            watchdog: Watchdog::start(POLL_SECONDS, Some(hang.to_owned()), 1)?,
         };
         for number in (0..size).filter(|&number| number != rank) {
             let address = mpi.address(number);
-            let posted = mpi.peers[number].await_head(address);
+            let posted = mpi.peers[number].post_head_receive(address);
             mpi.set_head(number, posted);
         }
         Ok(mpi)
@@ -205,69 +211,70 @@ impl Mpi {
     fn set_head(&mut self, number: usize, posted: Result<MPI_Request, Failed>) {
         match posted {
             Ok(request) => self.heads[number] = request,
-            Err(Failed) => self.break_off(number),
+            Err(Failed) => self.mark_broken(number),
         }
     }
 
-    fn break_off(&mut self, number: usize) {
+    fn mark_broken(&mut self, number: usize) {
         self.heads[number] = no_request();
-        self.peers[number].standing = Standing::Broken;
+        self.peers[number].state = PeerState::Broken;
         self.peers[number].waiting.clear();
         self.arrivals.push_back((Rank(number), Arrival::Broken));
     }
 
-    /// Sees to one peer from which a head has come, or for which a frame has completed. A test that
-    /// finds nothing costs a system call, so all peers share one.
+    /// Handles one completed request, and returns whether there was one. A test that finds nothing costs a
+    /// system call, so one `MPI_Testany` covers all peers. Its array has three sections, each with one request for
+    /// every peer: the next head, a frame that is being received, and a frame that is being sent.
     fn poll_any(&mut self) -> bool {
         let awaited = |peer: &Peer, transfers: &VecDeque<Transfer>| {
             let last = transfers.front().and_then(|transfer| transfer.requests.last());
-            last.filter(|_| peer.standing == Standing::Alive).map_or_else(no_request, |request| *request)
+            last.filter(|_| peer.state == PeerState::Alive).map_or_else(no_request, |request| *request)
         };
         let mut requests = self.heads.clone();
         requests.extend(self.peers.iter().map(|peer| awaited(peer, &peer.receiving)));
         requests.extend(self.peers.iter().map(|peer| awaited(peer, &peer.sending)));
-        let (mut place, mut done) = (-1, 0);
+        let (mut completed, mut done) = (-1, 0);
         let mut status = MaybeUninit::uninit();
-        // SAFETY: every request in the array is open or null, and the rest is written only. The one
-        // that completes is taken from its owner below.
+        // SAFETY: every request in the array is open or null, and the other arguments are only written. The
+        // request that completes is removed from its owner below, so it is not used again.
         let code = unsafe {
             ffi::MPI_Testany(
                 narrow(requests.len()),
                 requests.as_mut_ptr(),
-                &raw mut place,
+                &raw mut completed,
                 &raw mut done,
                 status.as_mut_ptr(),
             )
         };
-        let Some(place) = usize::try_from(place).ok().filter(|&place| place < requests.len()) else { return false };
-        let (kind, number) = (place / self.peers.len(), place % self.peers.len());
+        let Some(completed) = usize::try_from(completed).ok().filter(|&at| at < requests.len()) else { return false };
+        let (section, number) = (completed / self.peers.len(), completed % self.peers.len());
         let (address, peer) = (self.address(number), &mut self.peers[number]);
-        if kind == 0 {
-            peer.standing = Standing::Alive;
+        if section == 0 {
+            peer.state = PeerState::Alive;
             let posted = check(code).and_then(|()| peer.take_head(address));
             self.set_head(number, posted);
         } else {
-            let transfers = if kind == 1 { &mut peer.receiving } else { &mut peer.sending };
+            let transfers = if section == 1 { &mut peer.receiving } else { &mut peer.sending };
             transfers[0].requests.pop();
             if check(code).is_err() {
-                self.break_off(number);
+                self.mark_broken(number);
             }
         }
         self.poll_peer(number);
         true
     }
 
-    /// Takes a peer's complete messages, and posts those that wait for it.
+    /// Collects the complete messages from a peer, and posts the messages that are queued for it.
     fn poll_peer(&mut self, number: usize) {
         let (address, peer) = (self.address(number), &mut self.peers[number]);
-        if peer.standing != Standing::Alive {
+        if peer.state != PeerState::Alive {
             return;
         }
         while let Some(message) = take_completed(&mut peer.receiving) {
             self.arrivals.push_back((Rank(number), Arrival::Message(message)));
         }
         if peer.post_sends(address).is_err() {
-            self.break_off(number);
+            self.mark_broken(number);
         }
     }
 }
@@ -286,31 +293,31 @@ impl Transport for Mpi {
     }
 
     fn send(&mut self, to: Rank, message: Vec<u8>) {
-        if self.peers[to.0].standing != Standing::Broken {
+        if self.peers[to.0].state != PeerState::Broken {
             self.peers[to.0].waiting.push_back(message);
         }
     }
 
     fn poll(&mut self) -> Option<(Rank, Arrival)> {
         if self.arrivals.is_empty() {
-            self.watchdog.clone().watch(|| {
-                (0..self.peers.len()).for_each(|number| self.poll_peer(number));
-                // A test that finds nothing moves messages along, and only the next one sees them.
-                while self.poll_any() || self.poll_any() {}
-            });
+            let _call = self.watchdog.watch();
+            (0..self.peers.len()).for_each(|number| self.poll_peer(number));
+            // A test that finds nothing still makes MPI move messages, which only the next test can see.
+            // So polling stops only after two empty tests in a row.
+            while self.poll_any() || self.poll_any() {}
         }
         self.arrivals.pop_front()
     }
 
     fn suspend(&mut self, peer: Rank, suspended: bool) {
-        if self.peers[peer.0].standing != Standing::Broken {
-            self.peers[peer.0].standing = if suspended { Standing::Suspended } else { Standing::Alive };
+        if self.peers[peer.0].state != PeerState::Broken {
+            self.peers[peer.0].state = if suspended { PeerState::Suspended } else { PeerState::Alive };
         }
     }
 
     fn is_busy(&self) -> bool {
         let is_idle = |peer: &Peer| peer.waiting.is_empty() && peer.sending.is_empty() && peer.receiving.is_empty();
-        self.peers.iter().any(|peer| peer.standing == Standing::Alive && !is_idle(peer))
+        self.peers.iter().any(|peer| peer.state == PeerState::Alive && !is_idle(peer))
     }
 
     fn close(mut self: Box<Self>, alive: bool, status: i32) {
@@ -318,7 +325,9 @@ impl Transport for Mpi {
         if !alive {
             return;
         }
-        let _deadline = Deadline::start(FINALIZE_SECONDS, String::new(), status);
+        // The job is over, so a program that has to exit here does so silently, with the job's own status.
+        let watchdog = Watchdog::start(FINALIZE_SECONDS, None, status);
+        let _call = watchdog.as_ref().map(Watchdog::watch);
         for request in self.heads.iter_mut().filter(|request| **request != no_request()) {
             // SAFETY: the request is open, and a cancelled receive completes without its peer.
             unsafe {
@@ -326,6 +335,6 @@ impl Transport for Mpi {
                 ffi::MPI_Wait(request, ffi::RSMPI_STATUS_IGNORE);
             }
         }
-        drop(ManuallyDrop::into_inner(self.universe));
+        self.session.finalize();
     }
 }

@@ -11,7 +11,7 @@ pub struct ResultFlags {
     /// A folder that count or merge wrote
     #[arg(value_name = "RESULT")]
     result: PathBuf,
-    /// Use only this document's model, in a result of count --per-doc
+    /// Use only the counts of this document, in a result of count --per-doc
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     doc: Option<OsString>,
 }

@@ -13,7 +13,7 @@ const BATCH_BYTES: usize = 64 << 20;
 /// The limit on a line of standard input.
 pub const LONGEST_LINE: usize = 16 << 20;
 
-/// So much of a longer line is kept, to show which it was.
+/// This many bytes of a longer line are kept, so that the user can recognize it.
 const KEPT_OF_LONG_LINE: usize = 100;
 
 /// Why some input is not a phrase at all.
@@ -54,7 +54,7 @@ impl Batch {
             }
             Ok(text) => {
                 self.text += text;
-                // This is what UTF-16 looks like.
+                // A NUL is valid UTF-8, but it usually means that the text is UTF-16.
                 text.contains('\0').then_some(BadLine::NotUtf8)
             }
             Err(_) => {
@@ -92,7 +92,7 @@ impl Lines {
     }
 
     /// Replaces the phrases of `batch` with the next ones. It stops early when the input pauses, so that
-    /// whoever writes a phrase and waits for its answer gets it. Returns false after the last batch.
+    /// a program that writes a phrase and waits for the answer gets it. Returns false after the last batch.
     pub fn fill(&mut self, batch: &mut Batch) -> Result<bool> {
         batch.text.clear();
         batch.items.clear();
@@ -120,7 +120,7 @@ impl Lines {
 
     fn end_line(&mut self, batch: &mut Batch) -> Result<()> {
         if self.number == 1 && matches!(self.line[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
-            return Err(Error::data("standard input is UTF-16. Convert it with: iconv -f UTF-16 -t UTF-8"));
+            return Err(Error::data("standard input is UTF-16").remedy("convert it with: iconv -f UTF-16 -t UTF-8"));
         }
         let is_too_long = self.line.len() > LONGEST_LINE;
         let phrase = self.line.strip_prefix("\u{FEFF}".as_bytes()).filter(|_| !is_too_long).unwrap_or(&self.line);
@@ -133,8 +133,8 @@ impl Lines {
     }
 }
 
-/// Whether standard input has more within a moment. The more `phrases` have come, the longer that moment
-/// is: a program that writes millions may stall briefly, and each batch costs up to a scan of the result.
+/// Waits briefly for more input, and returns whether there is some. The wait grows with the `phrases` so far,
+/// because a program that writes millions may stall, and each batch can cost a scan of the result.
 fn more_is_coming(phrases: usize) -> bool {
     let wait = Duration::from_micros((2_000 + 20 * phrases as u64).min(200_000));
     let wait = Timespec::try_from(wait).expect("it is short");

@@ -6,10 +6,11 @@ mod report;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
-use crate::{Answer, Counts, Error, Result, Scope};
+use crate::{Answer, Counts, Error, Result};
 use clap::Args;
 
 use super::flags::ResultFlags;
+use crate::program::Spelling;
 use input::{Asked, Batch, Lines};
 use report::Report;
 
@@ -19,13 +20,13 @@ use report::Report;
 pub struct Lookup {
     #[command(flatten)]
     result: ResultFlags,
-    /// Phrases, which are split and cased as the result's text was [default: the lines of standard input]
+    /// The phrases. They are split into words, and lowercased or not, like the text that was counted [default: the lines of standard input]
     #[arg(value_name = "PHRASE")]
     phrases: Vec<OsString>,
     /// List each n-gram that starts with the phrase
     #[arg(long)]
     prefix: bool,
-    /// Add a column: how many documents hold the phrase
+    /// Add a column with the number of documents that contain the phrase
     #[arg(long)]
     doc_freq: bool,
 }
@@ -36,29 +37,28 @@ Examples:
   tallygram lookup counts < phrases.txt
   tallygram lookup counts 'New York' --prefix
 
-A phrase that does not occur has the count 0. In a result of --min-count 5, it has <5.
-A phrase that the result cannot answer has ?, and the exit status is then 1.";
+A phrase that does not occur has the count 0, or <5 in a result of --min-count 5.
+If the result cannot give the count of a phrase, ? is printed and the exit status is 1.";
 
 impl Lookup {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, spelling: &Spelling) -> Result<()> {
         let counts = self.result.open()?;
-        if self.doc_freq && counts.options().scope != Scope::DocFreq {
-            return Err(
-                Error::data("it has no document frequencies. Count with --doc-freq").at(counts.folder().display())
-            );
+        if self.doc_freq {
+            counts.require_doc_freq()?;
         }
         let is_typed = self.phrases == ["-"] && std::io::stdin().is_terminal();
         if self.phrases.is_empty() && std::io::stdin().is_terminal() {
-            return Err(Error::usage("there is no phrase. Give some, or - to type them one a line"));
+            return Err(Error::usage("there is no phrase. Give some as arguments, or give - to type one on each line"));
         }
-        // Asking for nothing fails if the result has no single model, before a header is printed or a line is read.
-        counts.lookup(&[""; 0])?;
+        // This must fail before a header is printed or a line is read.
+        counts.require_one_count_per_ngram()?;
         if let (true, min_count @ 2..) = (self.prefix, counts.options().min_count) {
             log::warn!(
                 "this result has only the n-grams that occur at least {min_count} times, so the list lacks the others"
             );
         }
-        let mut report = Report::new(&counts, self.doc_freq, if self.prefix { "n-gram" } else { "phrase" }, is_typed)?;
+        let mut report =
+            Report::new(&counts, spelling, self.doc_freq, if self.prefix { "n-gram" } else { "phrase" }, is_typed)?;
         let mut batch = Batch::default();
         if self.phrases.is_empty() || self.phrases == ["-"] {
             let mut lines = Lines::new();
@@ -72,7 +72,7 @@ impl Lookup {
         report.finish()
     }
 
-    fn answer(&self, counts: &Counts, batch: &Batch, report: &mut Report) -> Result<()> {
+    fn answer(&self, counts: &Counts, batch: &Batch, report: &mut Report<'_>) -> Result<()> {
         if self.prefix {
             let mut search = counts.prefix_search()?;
             for asked in batch.phrases() {

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::io::{BufWriter, IsTerminal, StdoutLock, Write};
 
 use crate::base::{grouped, printable};
-use crate::program::counted;
+use crate::program::{Spelling, counted};
 use crate::query::Unanswerable;
 use crate::{Answer, Counts, Error, Orders, Result};
 
 use super::input::{Asked, BadLine, LONGEST_LINE};
 use crate::cli::table::Columns;
 
-/// So many phrases get a warning of their own, for each kind of reason. The rest are only counted.
+/// This many phrases get a warning of their own, for each kind of reason. The rest are only counted.
 const WARNINGS_PER_KIND: u64 = 5;
 
-/// A warning quotes so many bytes of its phrase.
+/// A warning quotes this many bytes of its phrase.
 const QUOTED_BYTES: usize = 80;
 
 /// A number in an answer.
@@ -25,14 +25,16 @@ enum Cell {
     Unknown,
 }
 
-pub struct Report {
+/// The output of `lookup`.
+pub struct Report<'a> {
+    spelling: &'a Spelling,
     out: BufWriter<StdoutLock<'static>>,
     /// On a terminal, the layout of the table.
     table: Option<Columns>,
-    /// The count, and perhaps the documents.
+    /// The number of columns with numbers: the count, and perhaps the documents.
     numbers: usize,
     orders: Orders,
-    /// Each typed phrase gets its warning, however many there are.
+    /// Whether a person types the phrases. Then there is no limit on warnings.
     is_typed: bool,
     /// How many phrases had no answer, by the kind of reason.
     unanswered: BTreeMap<&'static str, u64>,
@@ -41,9 +43,9 @@ pub struct Report {
     warnings: Vec<String>,
 }
 
-impl Report {
+impl<'a> Report<'a> {
     /// Starts the output. On a terminal that is the header, where `title` names the column of text.
-    pub fn new(counts: &Counts, doc_freq: bool, title: &str, is_typed: bool) -> Result<Self> {
+    pub fn new(counts: &Counts, spelling: &'a Spelling, doc_freq: bool, title: &str, is_typed: bool) -> Result<Self> {
         let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
         let header = if doc_freq { &["count", "documents", title][..] } else { &["count", title] };
         // Rows are printed as they come, so a column is as wide as any count of the result can be.
@@ -57,6 +59,7 @@ impl Report {
             out.flush()?;
         }
         Ok(Self {
+            spelling,
             out,
             table,
             numbers,
@@ -152,8 +155,10 @@ impl Report {
                     LONGEST_LINE >> 20
                 )
             }
-            (_, Unanswerable::UncountedOrder(_)) => format!("{why} (this result has -n {})", self.orders),
-            _ => why.to_string(),
+            (_, Unanswerable::UncountedOrder(_)) => {
+                format!("{} (this result has -n {})", self.spelling.describe(&why.to_error()), self.orders)
+            }
+            _ => self.spelling.describe(&why.to_error()),
         };
         self.warn(asked, &format!("has no answer, because {reason}"));
     }

@@ -1,4 +1,4 @@
-//! Tests through the real binary and the real `mpirun`, against the paper's plain algorithm.
+//! Tests through the real binary and the real `mpirun`, compared with a simple reference algorithm.
 
 mod damage;
 mod documents;
@@ -7,6 +7,7 @@ mod examples;
 mod forms;
 mod inputs;
 mod launchers;
+mod library;
 mod manual;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -15,6 +16,7 @@ mod oracle;
 mod overwrite;
 mod queries;
 mod resume;
+mod rows;
 mod safety;
 #[path = "../support/sandbox.rs"]
 mod sandbox;

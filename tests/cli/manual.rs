@@ -10,6 +10,14 @@ fn bash_completes_a_flag_of_count() {
 }
 
 #[test]
+fn the_help_of_count_starts_with_its_input() {
+    let help = Sandbox::new().run("count --help").ok();
+    let headings = help.lines().filter(|line| line.ends_with(':') && !line.starts_with(' ') && *line != "Options:");
+    assert_eq!(Vec::from_iter(headings.take(3)), ["Arguments:", "Input:", "What to count:"]);
+    assert!(help.find("Arguments:") < help.find("Options:"), "{help}");
+}
+
+#[test]
 fn each_subcommand_has_a_man_page_with_its_flags() {
     let sandbox = Sandbox::new();
     sandbox.run("man share/man1").ok();
@@ -26,7 +34,7 @@ fn each_subcommand_has_a_man_page_with_its_flags() {
 
 /// The commands of a `console` block, each with the output that is shown for it.
 ///
-/// A command starts with `$ `. It goes on in lines that start with `> `, as a shell's prompt shows them.
+/// A command starts with `$ `. It continues in lines that start with `> `, as a shell's prompt shows them.
 fn commands_of(block: &str) -> Vec<(String, String)> {
     let mut commands: Vec<(String, String)> = Vec::new();
     for line in block.lines() {

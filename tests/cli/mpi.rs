@@ -22,7 +22,7 @@ fn any_number_of_ranks_writes_the_same_bytes_as_one() {
 }
 
 #[test]
-fn one_large_file_is_shared_out_and_standard_input_reaches_rank_0() {
+fn one_large_file_is_split_between_ranks_and_standard_input_reaches_rank_0() {
     let (sandbox, _) = Sandbox::with_documents(20, 600, 400);
     sandbox.run("count in.txt -o alone").ok();
     sandbox.shell("cluster $ROOT/hostfiles/localhost count in.txt -o ranks").ok();

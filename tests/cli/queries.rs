@@ -20,14 +20,18 @@ fn top_lookup_and_prefix_equal_the_oracle_in_every_format() {
             counts
                 .iter()
                 .filter(|(ngram, _)| keep(ngram))
-                .map(|(ngram, (count, holders))| (ngram, *count, holders.len())),
+                .map(|(ngram, (count, containing))| (ngram, *count, containing.len())),
         )
     };
     let top = |mut lines: Vec<(&String, u64, usize)>, by_documents: bool, k: usize| {
-        lines.sort_by_key(|&(ngram, count, holders)| {
-            (Reverse(if by_documents { holders as u64 } else { count }), ngram)
+        lines.sort_by_key(|&(ngram, count, containing)| {
+            (Reverse(if by_documents { containing as u64 } else { count }), ngram)
         });
-        lines.iter().take(k).map(|(ngram, count, holders)| format!("{ngram}\t{count}\t{holders}\n")).collect::<String>()
+        lines
+            .iter()
+            .take(k)
+            .map(|(ngram, count, containing)| format!("{ngram}\t{count}\t{containing}\n"))
+            .collect::<String>()
     };
     let mut rng = fastrand::Rng::with_seed(13);
     let mut asked: Vec<String> = counts
@@ -54,8 +58,10 @@ fn top_lookup_and_prefix_equal_the_oracle_in_every_format() {
         assert_same(&sandbox.run(&format!("lookup {format} < asked.txt")).ok(), &answers, format);
         for prefix in ["1", "1 0"] {
             let extensions = lines(&|ngram| format!("{ngram} ").starts_with(&format!("{prefix} ")));
-            let expected: String =
-                extensions.iter().map(|(ngram, count, holders)| format!("{ngram}\t{count}\t{holders}\n")).collect();
+            let expected: String = extensions
+                .iter()
+                .map(|(ngram, count, containing)| format!("{ngram}\t{count}\t{containing}\n"))
+                .collect();
             assert_same(
                 &sandbox.run(&format!("lookup {format} '{prefix}' --prefix --doc-freq")).ok(),
                 &expected,
@@ -71,14 +77,14 @@ fn a_document_is_found_in_every_format() {
     for format in FORMATS {
         sandbox.run(&format!("count in.txt --pretokenized --per-doc --parts 3 --format {format} -o {format}")).ok();
         for number in [0, 17, 39] {
-            let model = oracle::tsv(&documents[number..=number], 1..=5);
-            sandbox.write("model.tsv", &model);
+            let own = oracle::tsv(&documents[number..=number], 1..=5);
+            sandbox.write("own.tsv", &own);
             assert_same(
-                &sandbox.shell(&format!("cut -f 1 model.tsv | tallygram lookup {format} --doc d{number:03}")).ok(),
-                &model,
+                &sandbox.shell(&format!("cut -f 1 own.tsv | tallygram lookup {format} --doc d{number:03}")).ok(),
+                &own,
                 format,
             );
-            let best = sandbox.shell("sort -s -t $'\\t' -k2,2nr model.tsv | sed -n 1,5p").ok();
+            let best = sandbox.shell("sort -s -t $'\\t' -k2,2nr own.tsv | sed -n 1,5p").ok();
             assert_eq!(sandbox.run(&format!("top {format} --doc d{number:03} -k 5")).ok(), best, "{format}");
         }
         let best = sandbox.shell("cat tsv/part-* | sort -s -t $'\\t' -k3,3nr -k2,2 | sed -n 1,9p").ok();
@@ -88,12 +94,13 @@ fn a_document_is_found_in_every_format() {
 }
 
 #[test]
-fn a_phrase_is_split_and_cased_as_the_text_was() {
+fn a_phrase_is_split_and_lowercased_like_the_text() {
     let sandbox = Sandbox::new();
     sandbox.pipe("The cat sat. The cat, too. The café.", "count -n 2-3 --lowercase --markers -o out").ok();
     let found = sandbox.run("lookup out 'THE, Cat!' '<s> the' 'too</s>' $'the\\tcafe\\xcc\\x81' 'no such'").ok();
     assert_eq!(found, "THE, Cat!\t2\n<s> the\t3\ntoo</s>\t1\nthe cafe\u{301}\t1\nno such\t0\n");
     sandbox.run("top out -n 4").fails(1, &["2-3"]);
+    sandbox.run("top out --doc a").fails(1, &["Count again with --per-doc, or leave out --doc"]);
     sandbox.run("top out --by documents").fails(1, &["--doc-freq"]);
     sandbox.pipe("a a a b", "count --min-count 2 -o pruned").ok();
     assert_eq!(sandbox.run("lookup pruned a b z").ok(), "a\t3\nb\t<2\nz\t<2\n");
@@ -209,9 +216,9 @@ fn every_document_can_be_chosen_and_an_ambiguous_name_says_how() {
     let names = ["a\tb", r"a\tb", "x", "x", "x#2", "x#02", "it's $(x)", "it's $(x)", "-v", "\u{FFFD}"];
     let record = |(number, name)| format!("{}\n", serde_json::json!({"id": name, "text": format!("w{number}")}));
     sandbox.write("in.jsonl", String::from_iter(names.iter().enumerate().map(record)));
-    sandbox.run("count in.jsonl --per-doc -o 'my models'").ok();
-    let top = |flag: &str| sandbox.run(&format!("top 'my models' {flag}"));
-    let listed = sandbox.run("info 'my models' --docs").ok();
+    sandbox.run("count in.jsonl --per-doc -o 'my counts'").ok();
+    let top = |flag: &str| sandbox.run(&format!("top 'my counts' {flag}"));
+    let listed = sandbox.run("info 'my counts' --docs").ok();
     let mut reached = Vec::new();
     for name in listed.lines() {
         let ran = top(&format!("--doc {}", shlex::try_quote(name).unwrap()));
@@ -220,7 +227,7 @@ fn every_document_can_be_chosen_and_an_ambiguous_name_says_how() {
             continue;
         }
         for suggestion in ran.err.split("--doc ").skip(1) {
-            let word = [" to ", ", in the order", ". For", "\n"]
+            let word = [" to ", ", in the order", ", or ", "\n"]
                 .iter()
                 .fold(suggestion, |text, end| text.split(end).next().unwrap());
             reached.push(top(&format!("--doc {word}")).ok());
@@ -230,7 +237,7 @@ fn every_document_can_be_chosen_and_an_ambiguous_name_says_how() {
     let expected = [0, 1, 2, 3, 2, 3, 4, 3, 5, 3, 6, 7, 6, 7, 8, 9].map(|number| format!("w{number}\t1\n"));
     assert_eq!(reached, expected);
     assert_eq!(top("--doc $'a\\tb'").ok(), "w0\t1\n");
-    top("--doc $'\\xff'").fails(1, &["no document is named", "info --docs -- 'my models'"]);
+    top("--doc $'\\xff'").fails(1, &["no document is named", "tallygram info --docs"]);
     top("--doc 'x#3'").fails(1, &["no document is named"]);
 }
 
@@ -292,7 +299,7 @@ fn info_shows_the_table_by_order_and_the_manifest() {
 }
 
 #[test]
-fn results_stored_in_each_format_version_open_whole() {
+fn results_stored_in_each_format_version_can_be_read_completely() {
     let sandbox = Sandbox::new();
     for (version, scope) in
         (1..=tallygram::internals::FORMAT_VERSION).flat_map(|version| [(version, "corpus"), (version, "documents")])
@@ -312,7 +319,7 @@ fn results_stored_in_each_format_version_open_whole() {
 }
 
 #[test]
-fn given_words_are_looked_up_as_they_were_given() {
+fn pretokenized_words_are_looked_up_with_their_punctuation() {
     let sandbox = Sandbox::new();
     sandbox.write("given.vert", "<s>\nMr.\tNP\nFox\tNP\n's\tPOS\nwell-known\tJJ\n</s>\n");
     sandbox.write("running.txt", "Mr. Fox is well-known");
@@ -332,7 +339,7 @@ fn given_words_are_looked_up_as_they_were_given() {
 #[test]
 fn stored_results_keep_their_options_for_words() {
     let sandbox = Sandbox::new();
-    // The first release kept the underscores, and today's default drops them.
+    // The result in format version 1 was counted with underscores kept. The default now drops them.
     assert_eq!(sandbox.run("lookup $ROOT/tests/stored/1/corpus-tsv _sea_").ok(), "_sea_\t0\n");
     assert_eq!(sandbox.run("lookup $ROOT/tests/stored/2/corpus-tsv _sea_").ok(), "_sea_\t15\n");
     let info = sandbox.run("info $ROOT/tests/stored/2/options --verify").ok();

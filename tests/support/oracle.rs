@@ -1,9 +1,9 @@
-//! The paper's algorithm, and random text to try it on.
+//! The simplest way to count n-grams, which the tests use as a reference, and random text to count.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-/// Each n-gram of pre-tokenized documents, with its count and the documents that hold it.
+/// Each n-gram of pre-tokenized documents, with its count and the documents that contain it.
 pub fn count(
     documents: &[String],
     orders: &RangeInclusive<usize>,
@@ -26,13 +26,13 @@ pub fn count(
     counts
 }
 
-/// The sorted stream of the corpus-wide model.
+/// The counts of all documents together, as sorted TSV lines.
 pub fn tsv(documents: &[String], orders: RangeInclusive<usize>) -> String {
     count(documents, &orders, false).iter().map(|(ngram, (count, _))| format!("{ngram}\t{count}\n")).collect()
 }
 
 /// Documents with frequent words and rare ones, long words that start alike, and repeated phrases.
-pub fn documents(seed: u64, count: usize, most_sentences: usize) -> Vec<String> {
+pub fn documents(seed: u64, count: usize, max_sentences: usize) -> Vec<String> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let stems = ["", "", "", "é", "internationali", "Internationalization-", "語", "\"", "!"];
     let mut sentences: Vec<Vec<String>> = vec![Vec::new()];
@@ -48,7 +48,7 @@ pub fn documents(seed: u64, count: usize, most_sentences: usize) -> Vec<String> 
         sentences.push(words.clone());
         words.join(if rng.u8(..20) == 0 { " \t" } else { " " }) + "\n"
     };
-    (0..count).map(|_| (0..rng.usize(..=most_sentences)).map(|_| sentence(&mut rng)).collect()).collect()
+    (0..count).map(|_| (0..rng.usize(..=max_sentences)).map(|_| sentence(&mut rng)).collect()).collect()
 }
 
 /// The documents in WikiExtractor's form, with the titles `d000`, `d001` and so on.

@@ -1,4 +1,4 @@
-//! A folder to run the program in.
+//! A temporary folder in which a test runs the program.
 #![allow(dead_code, reason = "each test program uses a part of it")]
 
 use std::collections::BTreeMap;
@@ -27,7 +27,7 @@ impl Ran {
         self.out
     }
 
-    /// Checks that there was one error, that it says all of `phrases`, and the status.
+    /// Checks that there was one error, that it contains all of `phrases`, and the exit status.
     #[track_caller]
     pub fn fails(self, status: i32, phrases: &[&str]) {
         assert_eq!(
@@ -87,8 +87,8 @@ impl Sandbox {
     }
 
     /// A sandbox with random documents in `in.txt`, in WikiExtractor's form.
-    pub fn with_documents(seed: u64, count: usize, most_sentences: usize) -> (Self, Vec<String>) {
-        let (sandbox, documents) = (Self::new(), oracle::documents(seed, count, most_sentences));
+    pub fn with_documents(seed: u64, count: usize, max_sentences: usize) -> (Self, Vec<String>) {
+        let (sandbox, documents) = (Self::new(), oracle::documents(seed, count, max_sentences));
         sandbox.write("in.txt", oracle::wiki(&documents));
         (sandbox, documents)
     }
@@ -152,7 +152,7 @@ impl Sandbox {
         names
     }
 
-    /// All files of a result but its manifest.
+    /// All files of a result except its manifest.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let names = self.names(folder).into_iter().filter(|name| name != "_manifest.json");
         names.map(|name| (name.clone(), std::fs::read(self.path(folder).join(name)).unwrap())).collect()
@@ -168,7 +168,7 @@ impl Sandbox {
     }
 
     /// Runs a program through `run/cluster` on four ranks, and sends a signal to one of them when
-    /// `moment` is printed. It tries again if the job was over first.
+    /// `moment` is printed. It tries again if the job ended before the signal arrived.
     #[cfg(feature = "mpi")]
     pub fn strike(&self, program: &str, arguments: &str, rank: usize, name: &str, moment: &str) -> Ran {
         let noting_pid =

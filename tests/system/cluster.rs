@@ -1,4 +1,4 @@
-//! On the hosts of the testbed, and in the surroundings that a scheduler gives a job.
+//! On the hosts of the testbed, and in the environment that a scheduler gives a job.
 
 mod memory;
 mod shells;

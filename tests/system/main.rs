@@ -1,4 +1,4 @@
-//! Tests that need something of the machine, such as root or a terminal. Where that is missing, a test is
+//! Tests that need something from the machine, such as root or a terminal. Where that is missing, a test is
 //! reported as ignored, and under `CI=true` it fails.
 
 mod cluster;

@@ -1,17 +1,17 @@
-//! What a terminal gets.
+//! What `count`, `merge` and `tokenize` do on a terminal.
 
 use crate::TERMINAL;
 use crate::sandbox::Sandbox;
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::tests!(TERMINAL =>
-        a_terminal_gives_no_input_unasked_and_gets_no_compressed_output,
+        a_terminal_is_not_read_by_default_and_gets_no_compressed_output,
         a_terminal_gets_the_most_frequent_n_grams_and_is_told_how_to_get_all,
         no_control_character_of_a_name_reaches_the_terminal,
     )
 }
 
-fn a_terminal_gives_no_input_unasked_and_gets_no_compressed_output() {
+fn a_terminal_is_not_read_by_default_and_gets_no_compressed_output() {
     Sandbox::new().run("count < /dev/ptmx").fails(2, &["there is no input"]);
     Sandbox::new().pipe("a", "count --format tsv.gz > /dev/ptmx").fails(2, &["a terminal cannot show"]);
 }

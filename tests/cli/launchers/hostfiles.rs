@@ -1,4 +1,4 @@
-//! What `run/cluster` makes of a hostfile. `mpirun` and `ssh` are mocks, so no host is contacted.
+//! How `run/cluster` reads a hostfile. `mpirun` and `ssh` are mocks, so no host is contacted.
 
 use super::script::{MOCKED, OPEN_MPI, with_mpirun};
 use crate::sandbox::{Ran, Sandbox};

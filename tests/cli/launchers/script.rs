@@ -1,4 +1,4 @@
-//! When `run/cluster` launches again, and what it takes for success. `mpirun` is a mock that acts as rank 0.
+//! When `run/cluster` launches again, and what it accepts as success. `mpirun` is a mock that acts as rank 0.
 
 use crate::sandbox::{Ran, Sandbox, signal};
 
@@ -52,7 +52,7 @@ fn a_result_is_found_however_its_folder_is_named() {
 }
 
 #[test]
-fn the_manifest_of_an_old_result_or_of_another_job_is_no_success() {
+fn the_manifest_of_an_old_result_or_of_another_job_is_not_a_success() {
     let sandbox = with_mpirun(OPEN_MPI, "echo tallygram-result 2a >&2; ((launch == 1)) || write_manifest 07e");
     sandbox.write("out/_manifest.json", "{\n  \"id\": \"01d\",\n}\n");
     let (ran, launches) = run(&sandbox, "-o out --overwrite");
@@ -60,7 +60,7 @@ fn the_manifest_of_an_old_result_or_of_another_job_is_no_success() {
 }
 
 #[test]
-fn a_result_that_is_not_tidied_up_gets_one_more_launch() {
+fn a_result_with_leftover_temporary_files_gets_one_more_launch() {
     for left in ["_staged-2a", "_unfinished.jsonl"] {
         let body = format!("if ((launch == 1)); then commit 2a; touch out/{left}; else succeed; fi");
         let (ran, launches) = run(&with_mpirun(OPEN_MPI, &body), "-o out");
@@ -70,13 +70,13 @@ fn a_result_that_is_not_tidied_up_gets_one_more_launch() {
 
 #[test]
 fn a_signal_after_the_end_of_the_job_does_not_change_its_status() {
-    // This mpirun hangs at its end, and answers the SIGTERM that is to stop it with a SIGHUP for the script.
+    // This mpirun hangs at its end, and answers SIGTERM by sending SIGHUP to the script.
     let body = "trap 'kill -HUP $PPID; exit' TERM; succeed; while true; do sleep 0.1; done";
     run(&with_mpirun(OPEN_MPI, body), "-o out").0.ok();
 }
 
 #[test]
-fn a_suspended_job_is_not_a_silent_one() {
+fn a_suspended_job_is_not_treated_as_unresponsive() {
     let body = "echo $$ >pid; echo waiting >&2; until [[ -e go ]]; do sleep 0.1; done; sleep 0.3; succeed";
     let suspend = |whole: bool, continues: bool| {
         let sandbox = with_mpirun(OPEN_MPI, body);

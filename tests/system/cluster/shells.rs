@@ -1,4 +1,5 @@
-//! A command that only inherits a launcher's variables is alone. Slurm is a mock: its variables and its daemon's title.
+//! A command that only inherits a launcher's variables is not a rank.
+//! Slurm is a mock, which has only its variables and the title of its daemon.
 
 use crate::TERMINAL;
 use crate::sandbox::Sandbox;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts in this folder share.
+# Functions that the scripts in this folder share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
@@ -40,16 +40,16 @@ has_libclang() {
         compgen -G '/usr/lib*/libclang.so*' >/dev/null
 }
 
-# Sets `mpi` to openmpi4, openmpi5 or mpich, by the mpirun on the PATH.
+# Sets `mpi` to openmpi4, openmpi5 or mpich, according to the mpirun on the PATH.
 find_mpi() {
-    # Fedora keeps it off the PATH.
+    # On Fedora, Open MPI is not on the PATH by default.
     PATH=$PATH:/usr/lib64/openmpi/bin
     has mpirun || install 'libopenmpi-dev openmpi-bin' openmpi-devel open-mpi
     case $(mpirun --version 2>&1) in
         *'Open MPI) '[1-4].* | *'OpenRTE) '*) mpi=openmpi4 ;;
         *'Open MPI) '*) mpi=openmpi5 ;;
         *HYDRA*) mpi=mpich ;;
-        *) die "$(command -v mpirun) is neither Open MPI's nor MPICH's. Launch with it yourself, as docs/cluster.md says" ;;
+        *) die "$(command -v mpirun) is neither Open MPI's nor MPICH's. Run it directly, as docs/cluster.md describes" ;;
     esac
     if ((EUID == 0)); then
         export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -65,14 +65,14 @@ prepare_mpi_build() {
     local compiler stamp=$target/built-for-mpi
     compiler=$(command -v mpicc)
     export MPICC=$compiler OMPI_CC=${OMPI_CC:-cc} MPICH_CC=${MPICH_CC:-cc}
-    # Cargo does not notice another MPI by itself.
+    # Cargo does not detect that the MPI has changed, so its bindings are rebuilt here.
     if [[ -e $stamp && $(<"$stamp") != "$compiler $mpi" ]]; then
         cargo clean -q --manifest-path "$root/Cargo.toml" -p mpi-sys
         cargo clean -q --manifest-path "$root/Cargo.toml" -p mpi-sys --release
     fi
     mkdir -p "$target"
     echo "$compiler $mpi" >"$stamp"
-    # An MPI outside the system's folders must be found again when the program starts.
+    # If the MPI is not in the system folders, the program needs this to find its libraries.
     if [[ $compiler != /usr/bin/* && $compiler != /bin/* ]]; then
         export LD_LIBRARY_PATH=${compiler%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     fi
@@ -87,7 +87,7 @@ find_program() {
     fi
     prepare_mpi_build
     cargo build --manifest-path "$root/Cargo.toml" --release --features mpi --bin tallygram </dev/null >&2 || die "the build failed"
-    # A copy, so that a build without MPI cannot replace it between two launches.
+    # Run a copy, so that a build without MPI cannot replace the program between two launches.
     program=$target/$mpi/tallygram
     if ! cmp -s "$target/release/tallygram" "$program"; then
         mkdir -p "${program%/*}"

@@ -40,7 +40,7 @@ function remember(settings, name, value) {
     slots = most = user = port = ""
     is_excluded = sub(/^\^/, "", host)
     if (split(host, parts, "@") == 2) { user = parts[1]; host = parts[2] }
-    # With more colons than one, it is an IPv6 address.
+    # A name with more than one colon is an IPv6 address.
     if (split(host, parts, ":") == 2) { host = parts[1]; slots = number("the number after the colon", parts[2]) }
     if (host !~ /^[A-Za-z0-9_:][A-Za-z0-9_.:%-]*$/) fail("'" $1 "' is not a host name. Write one on each line, as UTF-8 text")
 
@@ -50,7 +50,7 @@ function remember(settings, name, value) {
         else if (name ~ /^(max[-_](slots|cpu|count)|(slots|cpu|count)[-_]max)$/) most = number(name, parts[2])
         else if (name ~ /^user([-_]?name)?$/) user = parts[2]
         else if (name == "port") port = number(name, parts[2])
-        # These place ranks on cores. Ranks are not bound, so they have no effect.
+        # These settings bind ranks to cores. They are accepted and ignored, because ranks are not bound.
         else if (name !~ /^(slot|binding|boards|sockets([-_]per[-_]board)?|cores([-_]per[-_]socket)?)$/)
             fail("'" $i "' is not a known setting. After the host, write slots=N, max_slots=N, username=NAME or port=N")
     }

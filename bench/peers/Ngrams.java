@@ -3,10 +3,10 @@ import java.util.Arrays;
 
 /** What to count, from the arguments JOB LEAST_ORDER MOST_ORDER MIN_COUNT. */
 public record Ngrams(boolean perArticle, int least, int most, long minCount) implements Serializable {
-    /** Each record of the input is one article, without this. */
+    /** Ends each record of the input, which is one article. */
     static final String ARTICLE_END = "</doc>\n";
 
-    /** Takes an n-gram as a range of the article's bytes. */
+    /** Receives an n-gram as a range of the article's bytes. */
     interface Taker<E extends Exception> {
         void take(int start, int end) throws E;
     }

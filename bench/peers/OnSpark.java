@@ -14,7 +14,7 @@ public class OnSpark {
     public static void main(String[] words) throws Exception {
         Ngrams ngrams = Ngrams.of(Arrays.copyOfRange(words, 2, 6));
         SparkSession spark = SparkSession.builder().appName("n-grams").getOrCreate();
-        // The job's own time starts when a standalone cluster stands. The driver is listed too.
+        // The job's own time starts when all executors have registered. The list includes the driver.
         int executors = spark.sparkContext().getConf().getInt("spark.executor.instances", 0);
         for (int tenths = 0; spark.sparkContext().statusTracker().getExecutorInfos().length != executors + 1; tenths++) {
             if (tenths == 5000) throw new IllegalStateException("the cluster does not give " + executors + " executors");

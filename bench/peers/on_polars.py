@@ -1,7 +1,7 @@
 """on_polars.py INPUT OUTPUT JOB LEAST_ORDER MOST_ORDER MIN_COUNT THREADS [FORMAT]
 
 Of the queries that were tried, these are the fastest. Both run one group_by for each order: of
-categorical words for a few orders, and of strings that grow word by word for the full model.
+categorical words for a few orders, and of strings that grow word by word for higher orders.
 """
 
 import os

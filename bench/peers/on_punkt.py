@@ -28,7 +28,7 @@ def ends(sentences: Iterable[str]) -> set[int]:
 
 
 def untokenized(words: list[str]) -> str:
-    """The corpora set punctuation apart, and the Brown corpus doubles some of it."""
+    """The corpora put spaces around punctuation, and the Brown corpus doubles some of it."""
     text = re.sub(r" ([.,;:!?)\]]|'')", r"\1", " ".join(words)).replace("`` ", '"').replace("''", '"')
     return re.sub(r"([.;!?])\1", r"\1", text.replace("( ", "("))
 
@@ -49,7 +49,7 @@ def brown(categories: list[str]) -> Iterator[Passage]:
 
 
 def in_tens(sentences: Iterable[list[str]]) -> Iterator[Passage]:
-    """These treebanks mark no paragraphs, so each ten sentences make one."""
+    """These treebanks mark no paragraphs, so every ten sentences make one."""
     texts = [re.sub(r'" (.*?) "', r'"\1"', untokenized(words)) for words in sentences]
     texts = [re.sub(r"([¿¡]) ", r"\1", text) for text in texts]
     for start in range(0, len(texts), 10):
@@ -57,7 +57,7 @@ def in_tens(sentences: Iterable[list[str]]) -> Iterator[Passage]:
 
 
 def treebank(tag: str) -> Iterator[list[str]]:
-    """The rules were tuned to the training part, so that is left out."""
+    """The rules were tuned on the training set, so it is excluded."""
     for part in ["dev", "test"]:
         with data.find(f"corpora/universal_treebanks_v20/std/{tag}/{tag}-universal-{part}.conll").open() as file:
             for sentence in file.read().decode().strip().split("\n\n"):
@@ -76,7 +76,7 @@ def texts() -> Iterator[tuple[str, str, str, Iterable[Passage]]]:
 
 def score(tallygram: str) -> None:
     for name, tag, language, found_passages in texts():
-        # A character reference or a citation mark is no part of a sentence, so its letters cannot be counted.
+        # A character reference or a citation mark is not part of a sentence, so its letters cannot be counted.
         passages = [passage for passage in found_passages if not re.search(r"&#?\w+;|[.!?]\W*\[", passage[0])]
         lines = [text for text, _ in passages]
         marked = [sentence for _, paragraph in passages for sentence in paragraph]

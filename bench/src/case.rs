@@ -1,4 +1,4 @@
-//! What one run is asked to do.
+//! A case: what one backend is asked to count, on which data set and on how many workers.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,8 +6,9 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::figures::counted;
+use crate::numbers::with_noun;
 
+/// How a data set is divided into files. The paper has the same two kinds.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, ValueEnum, Serialize, Deserialize)]
 #[value(rename_all = "UPPER")]
 pub enum Kind {
@@ -17,12 +18,19 @@ pub enum Kind {
     B,
 }
 
+impl Kind {
+    /// The kind in words, for a report.
+    pub fn label(self) -> &'static str {
+        if self == Self::A { "one file for each article" } else { "four large files" }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Job {
-    /// One model of all the text
+    /// Counts for the whole data set
     Corpus,
-    /// A model for each article
+    /// Counts for each article
     PerArticle,
 }
 
@@ -40,15 +48,16 @@ impl Job {
 /// Where the workers are.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Place {
-    /// Each is a core of this machine.
+pub enum Platform {
+    /// Each worker is a core of this machine.
     Local,
-    /// Each is a slow host of the testbed.
+    /// Each worker is an emulated host of `run/testbed`.
     Emulated,
-    /// Each is a host of the user's.
+    /// Each worker is a host of the user's cluster.
     Cluster,
 }
 
+/// The lengths of the n-grams to count, from `least` to `most` words.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Orders {
@@ -57,10 +66,20 @@ pub struct Orders {
 }
 
 impl Orders {
-    /// More words than any sentence that tallygram takes.
+    /// Stands for "no upper bound". It is larger than any sentence that tallygram accepts.
     const UNBOUNDED: u32 = 1 << 20;
-    pub const USUAL: Self = Self { least: 1, most: 5 };
+    pub const ONE_TO_FIVE: Self = Self { least: 1, most: 5 };
     pub const ALL: Self = Self { least: 1, most: Self::UNBOUNDED };
+
+    /// The orders in words, for the title of a plot.
+    pub fn label(self) -> String {
+        match (self.least, self.most) {
+            (1, Self::UNBOUNDED) => "all n-grams".into(),
+            (least, Self::UNBOUNDED) => format!("n-grams of {least} or more words"),
+            (least, most) if least == most => format!("{least}-grams"),
+            (least, most) => format!("n-grams of {least} to {most} words"),
+        }
+    }
 }
 
 impl FromStr for Orders {
@@ -108,7 +127,7 @@ pub struct Counting {
 }
 
 impl Counting {
-    /// The arguments that every peer's program takes after its input and its output.
+    /// The arguments that the program of every peer takes after its input and output paths.
     pub fn arguments(self) -> Vec<String> {
         let Self { job, orders, min_count } = self;
         vec![job.name().into(), orders.least.to_string(), orders.most.to_string(), min_count.to_string()]
@@ -117,22 +136,23 @@ impl Counting {
 
 impl fmt::Display for Counting {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let job = if self.job == Job::Corpus { "corpus-wide" } else { "per article" };
+        let job = if self.job == Job::Corpus { "the whole corpus" } else { "each article" };
         write!(out, "{job}, -n {}", self.orders)?;
         if self.min_count > 1 { write!(out, " --min-count {}", self.min_count) } else { Ok(()) }
     }
 }
 
-/// The fields are in the order in which cases are listed.
+/// One measurement, which may be repeated in several runs. Cases are sorted by their fields, in this order.
 #[derive(Clone, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Case {
-    pub place: Place,
+    #[serde(rename = "place")]
+    pub platform: Platform,
     pub orders: Orders,
     pub min_count: u64,
     pub kind: Kind,
     pub job: Job,
     pub volume_mb: f64,
-    /// The rate of emulated links, if they are limited.
+    /// The speed of the emulated network links, if it is limited.
     pub link: Option<String>,
     pub backend: String,
     pub workers: usize,
@@ -143,8 +163,8 @@ impl Case {
         Counting { job: self.job, orders: self.orders, min_count: self.min_count }
     }
 
-    /// Cases that agree in this must write the same lines.
-    pub fn answer(&self) -> (Counting, f64) {
+    /// Cases with the same key must write the same lines, whatever their backend, kind and workers.
+    pub fn result_key(&self) -> (Counting, f64) {
         (self.counting(), self.volume_mb)
     }
 }
@@ -152,6 +172,11 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { backend, kind, volume_mb, workers, .. } = self;
-        write!(out, "{backend}, {volume_mb} MB of kind {kind:?}, {}, {}", self.counting(), counted(*workers, "worker"))
+        write!(
+            out,
+            "{backend}, {volume_mb} MB of kind {kind:?}, {}, {}",
+            self.counting(),
+            with_noun(*workers, "worker")
+        )
     }
 }

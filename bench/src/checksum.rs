@@ -1,4 +1,4 @@
-//! What a backend wrote, whatever the order of its lines and the number of its files.
+//! A checksum of a backend's output that does not depend on the order of the lines or the number of files.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -8,18 +8,18 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use crate::site::files_in;
+use crate::files::files_in;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     pub output_bytes: u64,
     pub lines: u64,
-    /// The sum of the lines' hashes. Unlike their XOR, it sees a line that comes twice.
+    /// The sum of the hashes of all lines. An XOR would not detect two extra copies of a line.
     pub checksum: u64,
 }
 
 impl Output {
-    /// Reads all files of a folder, but those whose names start with `_` or `.`.
+    /// Reads all files in a folder, except those whose names start with `_` or `.`.
     pub fn of(folder: &Path) -> Result<Self> {
         let (mut output, mut line) = (Self::default(), Vec::new());
         for path in if folder.exists() { files_in(folder)? } else { Vec::new() } {
@@ -30,7 +30,7 @@ impl Output {
             while file.read_until(b'\n', &mut line)? > 0 {
                 output.add(&line);
                 line.clear();
-                // The whole lines that are buffered need no copy.
+                // Hash the complete lines that are already in the buffer without copying them.
                 let mut start = 0;
                 for end in memchr::memchr_iter(b'\n', file.buffer()) {
                     output.add(&file.buffer()[std::mem::replace(&mut start, end + 1)..=end]);

@@ -1,4 +1,4 @@
-//! Command lines, as lists of arguments that no shell ever reads.
+//! Command lines. They are lists of arguments that never pass through a shell, so paths need no quoting.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,72 +6,73 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-/// A program and its arguments, or a piece of that.
+/// A program and its arguments, or some of the arguments.
 #[derive(Clone, Default)]
-pub struct Line(pub Vec<OsString>);
+pub struct CommandLine(pub Vec<OsString>);
 
-/// Joins strings, paths, numbers and lists of those into a [`Line`].
+/// Joins strings, paths, numbers and lists of those into a [`CommandLine`].
 macro_rules! args {
-    () => { $crate::command::Line::default() };
+    () => { $crate::command::CommandLine::default() };
     ($($piece:expr),* $(,)?) => {{
-        let mut line = $crate::command::Line::default();
-        $($crate::command::Piece::add_to(&$piece, &mut line);)*
+        let mut line = $crate::command::CommandLine::default();
+        $($crate::command::ToArguments::add_to(&$piece, &mut line);)*
         line
     }};
 }
 pub(crate) use args;
 
-pub trait Piece {
-    fn add_to(&self, line: &mut Line);
+/// A value that [`args!`] can add to a command line.
+pub trait ToArguments {
+    fn add_to(&self, line: &mut CommandLine);
 }
 
-macro_rules! pieces {
+macro_rules! to_arguments {
     ($($kind:ty),* => |$value:ident, $line:ident| $add:expr) => {
-        $(impl Piece for $kind {
-            fn add_to(&self, $line: &mut Line) {
+        $(impl ToArguments for $kind {
+            fn add_to(&self, $line: &mut CommandLine) {
                 let $value = self;
                 $add;
             }
         })*
     };
 }
-pieces!(str, String, Path, PathBuf => |text, line| line.0.push(text.into()));
-pieces!(usize, u64 => |number, line| line.0.push(number.to_string().into()));
-pieces!(Line => |more, line| line.0.extend_from_slice(&more.0));
+to_arguments!(str, String, Path, PathBuf => |text, line| line.0.push(text.into()));
+to_arguments!(usize, u64 => |number, line| line.0.push(number.to_string().into()));
+to_arguments!(CommandLine => |more, line| line.0.extend_from_slice(&more.0));
 
-impl<T: Piece + ?Sized> Piece for &T {
-    fn add_to(&self, line: &mut Line) {
+impl<T: ToArguments + ?Sized> ToArguments for &T {
+    fn add_to(&self, line: &mut CommandLine) {
         T::add_to(self, line);
     }
 }
 
-impl<T: Piece> Piece for Option<T> {
-    fn add_to(&self, line: &mut Line) {
+impl<T: ToArguments> ToArguments for Option<T> {
+    fn add_to(&self, line: &mut CommandLine) {
         self.iter().for_each(|piece| piece.add_to(line));
     }
 }
 
-impl<T: Piece> Piece for Vec<T> {
-    fn add_to(&self, line: &mut Line) {
+impl<T: ToArguments> ToArguments for Vec<T> {
+    fn add_to(&self, line: &mut CommandLine) {
         self.iter().for_each(|piece| piece.add_to(line));
     }
 }
 
 /// `name=value`, where the value is a path.
-pub fn setting(name: &str, value: &Path) -> Line {
+pub fn setting(name: &str, value: &Path) -> CommandLine {
     let mut text = OsString::from(format!("{name}="));
     text.push(value);
-    Line(vec![text])
+    CommandLine(vec![text])
 }
 
-impl Line {
+impl CommandLine {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.0[0]);
         command.args(&self.0[1..]).stdin(Stdio::null());
         command
     }
 
-    /// Runs the command to its end, and returns what it printed unless that goes elsewhere.
+    /// Runs the command, and fails unless it succeeds. Returns its standard output if `stdout` is a pipe.
     pub fn run_into(&self, stdout: impl Into<Stdio>) -> Result<String> {
         let started = self.command().stdout(stdout).stderr(Stdio::inherit()).output();
         let output = started.with_context(|| format!("cannot start {:?}", self.0[0]))?;

@@ -1,4 +1,4 @@
-//! What the harness reads of tallygram's manifest.
+//! The fields of tallygram's manifest that the harness needs.
 
 use std::path::Path;
 
@@ -10,14 +10,15 @@ pub struct Manifest {
     pub seconds: f64,
     pub passes: u64,
     pub resumed_parts: u64,
-    pub orders: Vec<Order>,
+    pub orders: Vec<OrderTotals>,
     pub ranks: Vec<Rank>,
-    /// Equal lists of parts stand for the same bytes.
+    /// Includes the checksums, so two results with equal lists have the same bytes.
     pub parts: serde_json::Value,
 }
 
 #[derive(Deserialize)]
-pub struct Order {
+pub struct OrderTotals {
+    pub total: u64,
     pub distinct: u64,
 }
 
@@ -39,8 +40,8 @@ impl Manifest {
         Ok(serde_json::from_slice(&std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?)?)
     }
 
-    /// The highest figure of any rank.
-    pub fn most(&self, figure: fn(&Rank) -> u64) -> u64 {
+    /// The highest value of a measurement on any rank.
+    pub fn max_of_ranks(&self, figure: fn(&Rank) -> u64) -> u64 {
         self.ranks.iter().map(figure).max().unwrap_or(0)
     }
 }

@@ -1,44 +1,46 @@
-//! The command line.
+//! The options of `run/bench`. This is their only definition.
+//!
+//! `bench/help.txt` is generated from it, so that the script can print the help without a build. A test fails if
+//! that file is out of date. `main` adds the names of the backends and of the suites.
 
 use std::path::PathBuf;
 
 use clap::Parser;
-use clap::builder::PossibleValuesParser;
 
 use crate::case::{Job, Kind, Orders};
-use crate::{backends, suites};
 
-/// Times tallygram and other systems on data sets that are cut from a corpus, checks that they
-/// agree, and writes a report. With no options it takes about five minutes.
-///
-/// Runs add up: a case that is run again replaces its rows in runs.csv, and the others stay.
+/// Times tallygram and other systems on data sets that are cut from a corpus, checks that their results agree, and
+/// writes a report. The default cases take about five minutes. Each run is recorded in runs.csv. A case that is run
+/// again replaces its own rows, and all other rows are kept.
 #[derive(Parser)]
-#[command(name = "run/bench", arg_required_else_help = true)]
+#[command(name = "run/bench", bin_name = "run/bench", arg_required_else_help = true, term_width = 110)]
 pub struct Options {
-    /// Files and folders that tallygram can read. With none, only the report is made again
+    /// Files and folders that tallygram can read. With none, only the report is written again from runs.csv
     pub corpus: Vec<PathBuf>,
 
-    /// The systems to time [default: all that can run on these hosts, but hadoop-per-file]
-    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(backends::names()))]
+    /// The systems to time [default: all that can run on these hosts, except hadoop-per-file]
+    #[arg(long, value_delimiter = ',')]
     pub backends: Vec<String>,
 
-    /// The sizes of the data sets in MB. The paper's are 64,256,512,1024,2048,4096
+    /// The sizes of the data sets in MB. The paper uses 64,256,512,1024,2048,4096
     #[arg(long, value_delimiter = ',', default_value = "2,8", value_parser = positive)]
     pub volumes: Vec<f64>,
 
-    /// How a data set is laid out
-    #[arg(long, value_delimiter = ',', default_value = "A,B", ignore_case = true)]
+    /// How a data set is divided into files: A is one file for each article, and B is four large files
+    #[arg(long, value_delimiter = ',', default_value = "A,B", ignore_case = true, hide_possible_values = true)]
     pub kinds: Vec<Kind>,
 
-    /// What is counted [default: as in the paper, per-article on A and corpus on B]
-    #[arg(long, value_delimiter = ',')]
+    /// What is counted: corpus is the whole data set, and per-article is each article separately [default:
+    /// per-article on A and corpus on B, as in the paper]
+    #[arg(long, value_delimiter = ',', hide_possible_values = true)]
     pub jobs: Vec<Job>,
 
-    /// The orders, such as 3, 1-5 or all
+    /// The lengths of the n-grams, such as 3, 1-5 or all
     #[arg(long, short = 'n', value_delimiter = ',', default_value = "1-5")]
     pub orders: Vec<Orders>,
 
-    /// Every backend leaves out the n-grams that are rarer. Otherwise a result is ten times its input
+    /// Every backend writes only the n-grams that occur at least this often. A complete result is over ten times
+    /// the size of its input
     #[arg(long, default_value_t = 1)]
     pub min_count: u64,
 
@@ -46,35 +48,36 @@ pub struct Options {
     #[arg(long, value_delimiter = ',')]
     pub workers: Vec<std::num::NonZeroUsize>,
 
-    /// Run on the first hosts of this file. They must all see the folder of --work
+    /// Run on the first hosts of this file. They must all share the folder of --work
     #[arg(long, conflicts_with = "emulate")]
     pub hostfile: Option<PathBuf>,
 
-    /// Run on hosts of run/testbed with a tenth of a core each. It needs root [workers: 1,2,4,8,16]
+    /// Run on emulated hosts (run/testbed) with a tenth of a core each. This needs root [default workers:
+    /// 1,2,4,8,16]
     #[arg(long)]
     pub emulate: bool,
 
-    /// The rate of each emulated host's link, such as 100mbit
+    /// The speed of each emulated host's network link, such as 100mbit
     #[arg(long, requires = "emulate", value_name = "RATE")]
     pub link: Option<String>,
 
-    /// The most runs of each case. A short one first has a run that is not counted
+    /// The maximum number of runs of each case. A short case first has a warm-up run, which is not counted
     #[arg(long, default_value = "3")]
     pub repeats: std::num::NonZeroUsize,
 
-    /// A case is not repeated once its runs have taken so long
+    /// Stop repeating a case when its runs have taken this long in total
     #[arg(long, default_value = "5", value_parser = positive, value_name = "SECONDS")]
     pub enough: f64,
 
-    /// A run is stopped after so long. One that a smaller volume shows to be longer is not started
+    /// The time limit of a run. A case is skipped if a smaller volume predicts that it would take longer
     #[arg(long, default_value = "600", value_parser = positive, value_name = "SECONDS")]
     pub cap: f64,
 
-    /// Run only the cases that runs.csv lacks
+    /// Run only the cases that are not yet in runs.csv
     #[arg(long)]
     pub resume: bool,
 
-    /// A further argument for tallygram count, such as --tallygram-option=--memory=1G
+    /// An extra argument for tallygram count, such as --tallygram-option=--memory=1G
     #[arg(long, allow_hyphen_values = true, value_name = "ARGUMENT")]
     pub tallygram_option: Vec<String>,
 
@@ -94,8 +97,8 @@ pub struct Options {
     #[arg(long, value_name = "KEY=VALUE")]
     pub hadoop_option: Vec<String>,
 
-    /// In place of the comparison, time tallygram against its own targets. Each writes one page
-    #[arg(long, value_delimiter = ',', requires = "corpus", value_parser = PossibleValuesParser::new(suites::names()))]
+    /// Instead of the comparison, time tallygram against its own targets. Each suite writes one page
+    #[arg(long, value_delimiter = ',', requires = "corpus")]
     pub suite: Vec<String>,
 
     /// The folder for data sets, outputs and logs [default: target/bench]

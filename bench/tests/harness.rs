@@ -1,4 +1,4 @@
-//! The harness on the sample corpus, with the backends that need no download.
+//! The harness on the sample corpus, with ClickHouse and the backends that need no download.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 const HARNESS: &str = env!("CARGO_BIN_EXE_tallygram-bench");
+const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../run/bench");
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../samples");
 
 struct Folder(tempfile::TempDir);
@@ -24,7 +25,7 @@ impl Folder {
         command.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1").output().unwrap()
     }
 
-    /// Puts shell code in place of `uniq`, and so spoils the backend `unix`.
+    /// Replaces `uniq` with this shell code, to make the backend `unix` misbehave.
     fn replace_uniq(&self, code: &str) {
         let path = self.0.path().join("uniq");
         fs::write(&path, format!("#!/bin/sh\nPATH=${{PATH#*:}}\n{code}\n")).unwrap();
@@ -35,7 +36,7 @@ impl Folder {
         fs::read_to_string(self.0.path().join("results").join(name)).unwrap()
     }
 
-    /// The cells after the backend in each table of times by volume.
+    /// The cells of this backend's row, in all tables of time by volume.
     fn times_of(&self, backend: &str) -> Vec<String> {
         let report = self.read("comparison.md");
         let section = report.split("\n## ").nth(1).unwrap();
@@ -45,17 +46,17 @@ impl Folder {
 }
 
 #[track_caller]
-fn ends(output: &Output, status: i32, phrase: &str) {
+fn assert_exit(output: &Output, status: i32, phrase: &str) {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert_eq!((output.status.code(), errors.contains(phrase)), (Some(status), true), "{errors}");
 }
 
 #[test]
-fn the_backends_agree_on_real_and_grown_text_and_get_a_report() {
+fn the_backends_agree_on_real_and_synthetic_text_and_appear_in_the_report() {
     let folder = Folder::new();
     let all = "--backends tallygram,mpirun,sequential,unix --volumes 0.001,0.03 --repeats 1 --jobs corpus,per-article";
-    ends(&folder.bench(&format!("{all} --kinds A --workers 1")), 0, "");
-    ends(&folder.bench(&format!("{all} --kinds B -n 2- --min-count 2")), 0, "");
+    assert_exit(&folder.bench(&format!("{all} --kinds A --workers 1")), 0, "");
+    assert_exit(&folder.bench(&format!("{all} --kinds B -n 2- --min-count 2")), 0, "");
     for backend in ["tallygram", "mpirun", "sequential", "unix"] {
         let times = folder.times_of(backend);
         assert!(times.len() == 8 && times.iter().all(|time| time.parse::<f64>().is_ok()), "{backend}: {times:?}");
@@ -69,23 +70,41 @@ fn the_backends_agree_on_real_and_grown_text_and_get_a_report() {
 }
 
 #[test]
-fn a_wrong_backend_is_caught_and_gets_no_time() {
-    for spoiled in [r#"uniq "$@" | sed 7d"#, r#"uniq "$@" | sed '7{p;p;}'"#, r#"uniq "$@" | sed '7s/[0-9]/9/'"#] {
+fn clickhouse_writes_the_same_lines_as_the_sequential_backend() {
+    let folder = Folder::new();
+    // A tiny --enough turns off the warm-up runs.
+    let both = "--backends sequential,clickhouse --volumes 0.01 --workers 1 --enough 0.001 --jobs corpus,per-article";
+    assert_exit(&folder.bench(&format!("{both} --kinds A")), 0, "");
+    assert_exit(&folder.bench(&format!("{both} --kinds B -n 2- --min-count 2")), 0, "");
+    // A time has no † only if another system has confirmed the result.
+    let times = folder.times_of("clickhouse");
+    assert!(times.len() == 4 && times.iter().all(|time| time.parse::<f64>().is_ok()), "{times:?}");
+}
+
+#[test]
+fn a_wrong_result_is_detected_and_its_time_is_not_reported() {
+    for broken_uniq in [r#"uniq "$@" | sed 7d"#, r#"uniq "$@" | sed '7{p;p;}'"#, r#"uniq "$@" | sed '7s/[0-9]/9/'"#] {
         let folder = Folder::new();
-        folder.replace_uniq(spoiled);
+        folder.replace_uniq(broken_uniq);
         let output = folder.bench("--backends tallygram,sequential,unix --volumes 0.01 --kinds B --workers 1");
-        ends(&output, 1, "disagree with the others:\n  unix,");
+        assert_exit(&output, 1, "disagree with the others:\n  unix,");
         assert_eq!(folder.times_of("unix"), ["**disagrees**"]);
         assert!(folder.times_of("tallygram")[0].parse::<f64>().is_ok());
     }
 }
 
 #[test]
-fn a_run_that_fails_or_passes_the_cap_is_shown_as_that() {
-    for (spoiled, shown) in [("exit 3", ["failed"; 2]), ("sleep 600", ["over the cap", "projected over the cap"])] {
+fn a_failure_and_an_exceeded_time_limit_are_reported() {
+    for (broken_uniq, shown) in
+        [("exit 3", ["failed"; 2]), ("sleep 600", ["over the time limit", "projected over the time limit"])]
+    {
         let folder = Folder::new();
-        folder.replace_uniq(spoiled);
-        ends(&folder.bench("--backends sequential,unix --volumes 0.001,0.002 --kinds B --workers 1 --cap 2"), 0, "");
+        folder.replace_uniq(broken_uniq);
+        assert_exit(
+            &folder.bench("--backends sequential,unix --volumes 0.001,0.002 --kinds B --workers 1 --cap 2"),
+            0,
+            "",
+        );
         assert_eq!(folder.times_of("unix"), shown);
         assert!(folder.times_of("sequential").iter().all(|time| time.ends_with(" †")));
     }
@@ -94,7 +113,7 @@ fn a_run_that_fails_or_passes_the_cap_is_shown_as_that() {
 #[test]
 fn a_backend_that_cannot_spill_is_not_started_where_it_would_fill_the_memory() {
     let (folder, cases) = (Folder::new(), "--backends sequential,unix --kinds B --workers 1 --repeats 1 --volumes");
-    ends(&folder.bench(&format!("{cases} 0.001")), 0, "");
+    assert_exit(&folder.bench(&format!("{cases} 0.001")), 0, "");
     let runs = folder.read("runs.csv");
     let column = runs.split(',').position(|name| name == "peak_bytes").unwrap();
     let enlarged = runs.lines().map(|line| {
@@ -103,7 +122,7 @@ fn a_backend_that_cannot_spill_is_not_started_where_it_would_fill_the_memory() {
         cells.collect::<Vec<_>>().join(",") + "\n"
     });
     fs::write(folder.0.path().join("results/runs.csv"), enlarged.collect::<String>()).unwrap();
-    ends(&folder.bench(&format!("{cases} 0.002")), 0, "");
+    assert_exit(&folder.bench(&format!("{cases} 0.002")), 0, "");
     assert_eq!(folder.times_of("sequential")[1], "projected out of memory");
     assert!(folder.times_of("unix")[1].ends_with(" †"));
 }
@@ -112,12 +131,25 @@ fn a_backend_that_cannot_spill_is_not_started_where_it_would_fill_the_memory() {
 fn a_case_that_is_run_again_replaces_its_rows_unless_it_is_resumed() {
     let (folder, case) = (Folder::new(), "--backends sequential --volumes 0.001 --kinds B --enough 1000 --repeats");
     for (more, rows) in [("3", 3), ("2", 2), ("5 --resume", 2)] {
-        ends(&folder.bench(&format!("{case} {more}")), 0, "");
+        assert_exit(&folder.bench(&format!("{case} {more}")), 0, "");
         assert_eq!(folder.read("runs.csv").lines().count(), 1 + rows);
     }
 }
 
 #[test]
+fn the_script_prints_the_current_help_without_a_build() {
+    let from_harness = Command::new(HARNESS).arg("--help").output().unwrap();
+    // With this compiler, any build would fail.
+    let from_script = Command::new(SCRIPT).arg("--help").env("RUSTC", "false").output().unwrap();
+    assert_exit(&from_script, 0, "");
+    assert_eq!(
+        String::from_utf8_lossy(&from_script.stdout),
+        String::from_utf8_lossy(&from_harness.stdout),
+        "update the file with: cargo run -p tallygram-bench -- --help > bench/help.txt"
+    );
+}
+
+#[test]
 fn more_workers_than_cores_are_refused() {
-    ends(&Folder::new().bench("--backends sequential --workers 100000"), 1, "--hostfile or --emulate");
+    assert_exit(&Folder::new().bench("--backends sequential --workers 100000"), 1, "--hostfile or --emulate");
 }

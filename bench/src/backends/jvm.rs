@@ -1,4 +1,4 @@
-//! What Spark and Hadoop share: the jars of PyPI's pyspark, and one jar of both jobs.
+//! The setup that Spark and Hadoop share: the jars of PyPI's pyspark, and one jar that holds both jobs.
 
 use std::path::PathBuf;
 
@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 use twox_hash::XxHash3_64;
 
 use crate::command::args;
-use crate::site::{Site, files_in, made};
+use crate::environment::Environment;
+use crate::files::{create_once, files_in};
 
 const SOURCES: [&str; 3] = ["Ngrams.java", "OnHadoop.java", "OnSpark.java"];
 
-/// They cut n-grams with the same code, so they cannot vouch for each other.
+/// Both jobs extract n-grams with the same Java code, so they count as one system when results are compared.
 pub const SYSTEM: &str = "jvm";
 
 pub struct Jvm {
@@ -19,32 +20,32 @@ pub struct Jvm {
 }
 
 impl Jvm {
-    pub fn install(site: &Site) -> Result<Self> {
-        site.shell("has javac || install default-jdk-headless java-latest-openjdk-devel openjdk", args![])?;
+    pub fn install(env: &Environment) -> Result<Self> {
+        env.shell("has javac || install default-jdk-headless java-latest-openjdk-devel openjdk", args![])?;
         let find = "import importlib.util as u; print(u.find_spec('pyspark').submodule_search_locations[0])";
-        let spark_home = PathBuf::from(args![site.python("jvm.txt")?, "-c", find].output()?);
-        let sources = SOURCES.map(|name| site.peer(name)).to_vec();
+        let spark_home = PathBuf::from(args![env.python("jvm.txt")?, "-c", find].output()?);
+        let sources = SOURCES.map(|name| env.peer(name)).to_vec();
         let code = sources.iter().map(std::fs::read).collect::<Result<Vec<_>, _>>()?.concat();
-        let jobs = made(site.work.join(format!("jobs-{:x}.jar", XxHash3_64::oneshot(&code))), |jar| {
-            site.clear()?;
-            args!["javac", "-proc:none", "-cp", spark_home.join("jars/*"), "-d", site.tmp, sources]
+        let jobs = create_once(env.work.join(format!("jobs-{:x}.jar", XxHash3_64::oneshot(&code))), |jar| {
+            env.clear()?;
+            args!["javac", "-proc:none", "-cp", spark_home.join("jars/*"), "-d", env.tmp, sources]
                 .output()
                 .context("Spark and Hadoop need Java 17 or 21. Install it, or choose other --backends")?;
-            args!["jar", "cf", jar, "-C", site.tmp, "."].output().map(drop)
+            args!["jar", "cf", jar, "-C", env.tmp, "."].output().map(drop)
         })?;
         Ok(Self { spark_home, jobs })
     }
 
-    /// The version in the name of a jar, and Java's.
+    /// The version of a system, read from the name of one of its jars, and the version of Java.
     pub fn version(&self, system: &str, jar_prefix: &str) -> Result<String> {
         let jars = files_in(&self.spark_home.join("jars"))?;
         let version = jars.iter().find_map(|jar| jar.file_stem()?.to_str()?.strip_prefix(jar_prefix));
         let java = args!["javac", "--version"].output()?.replace("javac", "Java");
-        Ok(format!("{system} {}, {java}", version.context("pyspark has other jars than were expected")?))
+        Ok(format!("{system} {}, {java}", version.context("an expected jar is missing from pyspark")?))
     }
 }
 
-/// The MiB of a heap that leaves room for the page cache.
-pub fn heap(site: &Site) -> u64 {
-    (site.memory >> 20) / 3
+/// The size of the Java heap in MiB. It leaves room for the page cache.
+pub fn heap(env: &Environment) -> u64 {
+    (env.memory >> 20) / 3
 }

@@ -1,10 +1,10 @@
-//! Polars.
+//! Polars. The query is in `bench/peers/on_polars.py`.
 
 use anyhow::Result;
 
-use super::{Backend, Run, Tool, python_tool};
-use crate::command::{Line, args};
-use crate::site::Site;
+use super::backend::{Backend, Run, Tool, python_tool};
+use crate::command::{CommandLine, args};
+use crate::environment::Environment;
 
 pub struct Polars;
 
@@ -13,23 +13,28 @@ impl Backend for Polars {
         "polars"
     }
 
+    fn label(&self) -> &'static str {
+        "Polars"
+    }
+
     fn method(&self) -> &'static str {
-        "One `group_by` for each order: of categorical words up to order 5, and else of strings that grow by a word."
+        "One `group_by` for each order. Up to order 5 the keys are categorical words. Otherwise they are \
+         strings, extended by one word for each order."
     }
 
-    fn suits(&self) -> &'static str {
-        "Text that is in a data frame already, and whose n-grams fit in memory."
+    fn good_for(&self) -> &'static str {
+        "Text that is already in a data frame, and whose n-grams fit in memory."
     }
 
-    fn install(&self, site: &Site) -> Result<Tool> {
-        python_tool(site, "on_polars.py")
+    fn install(&self, env: &Environment) -> Result<Tool> {
+        python_tool(env, "on_polars.py", "tables.txt")
     }
 
-    fn command(&self, run: &Run<'_>) -> Result<Line> {
+    fn command(&self, run: &Run<'_>) -> Result<CommandLine> {
         Ok(args![run.tool.start, run.arguments(), run.case.workers])
     }
 
-    fn needs_memory_for_all(&self) -> bool {
+    fn keeps_all_in_memory(&self) -> bool {
         true
     }
 }

@@ -1,4 +1,5 @@
-//! The paper's Algorithm 1, on one core. The harness starts itself to run it as a process.
+//! The paper's Algorithm 1: a hash map of n-grams, on one core. The harness starts a second copy of itself to run
+//! it, so that it is timed as a whole process like every other backend.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
@@ -7,14 +8,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 
-use super::{Backend, Run, Tool};
+use super::backend::{Backend, Run, Tool};
 use crate::case::Job;
-use crate::command::{Line, args};
-use crate::site::{Site, files_in};
+use crate::command::{CommandLine, args};
+use crate::environment::Environment;
+use crate::files::files_in;
 
 pub const NAME: &str = "sequential";
-/// The first argument that makes the harness this backend.
-pub const AS_PROCESS: &str = "--as-sequential";
+/// With this first argument, the harness runs as this backend.
+pub const RUN_AS_BACKEND: &str = "--as-sequential";
 
 pub struct Sequential;
 
@@ -23,19 +25,23 @@ impl Backend for Sequential {
         NAME
     }
 
+    fn label(&self) -> &'static str {
+        "A hash map on one core"
+    }
+
     fn method(&self) -> &'static str {
         "The paper's Algorithm 1 in Rust, on one core, with a hash map."
     }
 
-    fn suits(&self) -> &'static str {
-        "A check on the others. It needs memory for every n-gram of a model."
+    fn good_for(&self) -> &'static str {
+        "Checking the other backends. It needs memory for every distinct n-gram that it counts together."
     }
 
-    fn install(&self, _site: &Site) -> Result<Tool> {
-        Ok(Tool { start: args![std::env::current_exe()?, AS_PROCESS], version: "part of the harness".into() })
+    fn install(&self, _site: &Environment) -> Result<Tool> {
+        Ok(Tool { start: args![std::env::current_exe()?, RUN_AS_BACKEND], version: "part of the harness".into() })
     }
 
-    fn command(&self, run: &Run<'_>) -> Result<Line> {
+    fn command(&self, run: &Run<'_>) -> Result<CommandLine> {
         Ok(args![run.tool.start, run.arguments()])
     }
 
@@ -43,7 +49,7 @@ impl Backend for Sequential {
         false
     }
 
-    fn needs_memory_for_all(&self) -> bool {
+    fn keeps_all_in_memory(&self) -> bool {
         true
     }
 }
@@ -87,7 +93,7 @@ pub fn main() -> Result<()> {
         }
     }
     write(&prefix, &counts)?;
-    // The process ends sooner than it could free each n-gram.
+    // Freeing each n-gram would only add time, because the process is about to exit.
     std::mem::forget(counts);
     Ok(out.flush()?)
 }

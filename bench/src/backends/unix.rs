@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::{Backend, Run, Tool};
-use crate::command::{Line, args};
-use crate::site::Site;
+use super::backend::{Backend, Run, Tool};
+use crate::command::{CommandLine, args};
+use crate::environment::Environment;
 
 pub struct Unix;
 
@@ -13,20 +13,24 @@ impl Backend for Unix {
         "unix"
     }
 
+    fn label(&self) -> &'static str {
+        "awk, sort and uniq"
+    }
+
     fn method(&self) -> &'static str {
         "`awk` prints each n-gram, and `sort` and `uniq -c` count them, in the C locale."
     }
 
-    fn suits(&self) -> &'static str {
+    fn good_for(&self) -> &'static str {
         "A machine on which nothing may be installed."
     }
 
-    fn install(&self, site: &Site) -> Result<Tool> {
+    fn install(&self, env: &Environment) -> Result<Tool> {
         let version = args!["sort", "--version"].output()?.lines().next().unwrap_or_default().into();
-        Ok(Tool { start: args![site.peer("unix")], version })
+        Ok(Tool { start: args![env.peer("unix")], version })
     }
 
-    fn command(&self, run: &Run<'_>) -> Result<Line> {
+    fn command(&self, run: &Run<'_>) -> Result<CommandLine> {
         Ok(args![run.tool.start, run.arguments(), run.case.workers])
     }
 }

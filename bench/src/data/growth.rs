@@ -1,21 +1,26 @@
-//! Synthetic text, for volumes past the real text: copies of it, in which words have changed places.
+//! Synthetic text for volumes larger than the corpus: copies of the real text in which words are swapped.
 //!
-//! Plain copies would add no n-gram. In each of these, the commonest words stay, and each other word
-//! trades places with one about as common. So stock phrases come again and the rest is new, as in
-//! real text. Some of the rarest words get a new spelling, as many as Heaps' law asks for. Each
-//! article keeps its own counts, under other names. The suite `growth` measures how well that works.
+//! Exact copies would add no new n-gram. So in each copy the most frequent words stay, and every other word is
+//! replaced by one of similar frequency. For example, "the end of the harbour" may become "the end of the orchard".
+//! Common phrases then repeat and the others are new, as in real text. Some of the rarest words also get a suffix,
+//! so that the vocabulary grows as Heaps' law predicts.
+//!
+//! Within one article the counts stay the same, and only the words differ. The suite `growth` measures how close
+//! the result is to real text.
 
 use super::text::{FIRST_WORD, Text};
 
-/// The words that stay make up this share of the text.
+/// The most frequent words are never replaced. Together they make up this share of the text.
 const KEPT_SHARE: f64 = 0.65;
 
 pub struct Growth<'a> {
     words: &'a [Vec<u8>],
-    /// The words that move, with the commonest first, and the rank of the first.
+    /// The words that are swapped, the most frequent first.
     moving: Vec<usize>,
+    /// The position of the first of those among all words, by frequency.
     first_rank: usize,
-    /// Heaps' exponent. By Good and Turing, it is the share of the words that occur once.
+    /// The exponent of Heaps' law. Its Good-Turing estimate is the share of the distinct words that occur only
+    /// once.
     exponent: f64,
 }
 

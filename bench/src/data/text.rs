@@ -6,16 +6,16 @@ use std::process::Stdio;
 use anyhow::{Result, ensure};
 
 use crate::command::args;
-use crate::site::Site;
+use crate::environment::Environment;
 
-/// The tokens that end a sentence and an article. They are words with no letters.
+/// The tokens that end a sentence and an article. In `Text::words`, they are empty words.
 const LINE_END: u32 = 0;
 const ARTICLE_END: u32 = 1;
 pub const FIRST_WORD: usize = 2;
 
-/// A longer document becomes several articles, so that any corpus makes a data set of kind A.
+/// In bytes. A longer document is split into several articles, so that any corpus gives many files for kind A.
 const LONGEST_ARTICLE: u64 = 250_000;
-/// In words. A longer sentence becomes several, so that any corpus has a full model.
+/// In words. A longer sentence is split into several, because tallygram would refuse it with `-n all`.
 const LONGEST_SENTENCE: usize = 2000;
 
 pub struct Text {
@@ -28,8 +28,8 @@ pub struct Text {
 
 impl Text {
     /// Reads whole articles until they have `enough` bytes.
-    pub fn read(site: &Site, enough: u64) -> Result<Self> {
-        let tokenize = site.tallygram(args!["tokenize", "--keep-docs", "--", site.options.corpus]);
+    pub fn read(env: &Environment, enough: u64) -> Result<Self> {
+        let tokenize = env.tallygram(args!["tokenize", "--keep-docs", "--", env.options.corpus]);
         let mut child = tokenize.command().stdout(Stdio::piped()).spawn()?;
         let mut text = Self { words: vec![Vec::new(); FIRST_WORD], tokens: Vec::new(), bytes: 0, is_whole: true };
         let mut numbers = foldhash::HashMap::<Vec<u8>, u32>::default();
@@ -41,7 +41,7 @@ impl Text {
             for sentence in words.chunks(LONGEST_SENTENCE) {
                 if size > 0 && (is_tag || size > LONGEST_ARTICLE) {
                     text.tokens.push(ARTICLE_END);
-                    spell(articles, &[], &[], &mut tags);
+                    write_article(articles, &[], &[], &mut tags);
                     text.bytes += std::mem::take(&mut size) + tags.len() as u64;
                     articles += 1;
                     if text.bytes >= enough {
@@ -73,10 +73,10 @@ impl Text {
     }
 }
 
-/// Makes `out` the bytes of an article.
-pub fn spell(number: usize, article: &[u32], words: &[Vec<u8>], out: &mut Vec<u8>) {
+/// Replaces the contents of `out` with the text of an article.
+pub fn write_article(number: usize, article: &[u32], words: &[Vec<u8>], out: &mut Vec<u8>) {
     out.clear();
-    writeln!(out, "<doc title=\"{number}\">").expect("a vector takes all");
+    writeln!(out, "<doc title=\"{number}\">").expect("writing to a vector cannot fail");
     for &token in article {
         if token == LINE_END {
             out.pop();

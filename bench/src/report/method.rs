@@ -1,51 +1,57 @@
-//! What was run, and every figure of it.
+//! The sections of the report that describe the experiment and list every measurement.
 
-use super::page::{Page, literal};
-use super::{distinct, grouped};
+use super::groups::{distinct, grouped};
+use super::page::{Page, escape_markdown};
 use crate::backends;
-use crate::case::{Case, Place};
-use crate::figures::{Method, Row, Summary};
+use crate::case::{Case, Platform};
+use crate::numbers::rounded;
+use crate::run_log::{Conditions, Row};
+use crate::summary::Summary;
 
 pub fn introduction(page: &mut Page, summaries: &[Summary<'_>]) {
-    let Method { machine, corpus, .. } = &summaries[0].runs[0].method;
+    let Conditions { machine, corpus, .. } = &summaries[0].runs[0].conditions;
     page.add(format!(
         "This repeats the experiment of Aubakirov, Trigo and Ahmed-Zaki, *Comparison of Distributed Computing \
-         Approaches to Complexity of n-gram Extraction* (DATA 2016), on {}. The corpus is {}. Kind A has one file for \
-         each article, and kind B has the same bytes in four files. `run/bench` made this page from \
-         [`runs.csv`](runs.csv).",
-        literal(machine),
-        literal(corpus)
+         Approaches to Complexity of n-gram Extraction* (DATA 2016), called \"the paper\" below. The machine \
+         has {}. The corpus is {}. Each data set has two layouts with the same bytes: one file for each \
+         article (the paper's kind A), and four large files (kind B). `run/bench` made this page from \
+         [`runs.csv`](runs.csv). [Method](#method) describes each backend.",
+        escape_markdown(machine),
+        escape_markdown(corpus)
     ));
-    let real_mb = |summary: &Summary<'_>| summary.runs[0].method.real_mb;
+    let real_mb = |summary: &Summary<'_>| summary.runs[0].conditions.real_mb;
     if let Some(grown) = summaries.iter().find(|summary| real_mb(summary) < summary.case.volume_mb) {
         page.add(format!(
-            "The first {} MB of each data set are real text. **The rest is synthetic**: copies in which all but the \
-             commonest words have changed places, so that new n-grams keep coming.",
-            crate::figures::rounded(real_mb(grown))
+            "The first {} MB of each data set are real text. **The rest is synthetic**: copies in which all words \
+             except the most frequent ones are swapped, so that new n-grams keep appearing.",
+            rounded(real_mb(grown))
         ));
     }
     if summaries.iter().any(|summary| summary.case.min_count > 1) {
         page.add(
-            "A whole result is over ten times its input, and a peer's temporary files are more. To spare the disk, \
-             where a heading has `--min-count` every backend counts all n-grams and writes only those that occur so often.",
+            "A complete result is over ten times the size of its input, and the temporary files of other systems \
+             are larger still. To save disk space, some cases have `--min-count`: every backend then counts all \
+             n-grams, and writes only those that occur at least that often.",
         );
     }
 }
 
 pub fn all_figures(page: &mut Page, summaries: &[Summary<'_>]) {
     page.add("## All figures");
-    page.add("<details><summary>Each is a median, with the range of the runs where they differ.</summary>");
+    page.add(
+        "<details><summary>Each value is a median, followed by the range of the runs where they differ.</summary>",
+    );
     let mut summaries = summaries.to_vec();
     let setting = |case: &Case| Case { backend: String::new(), workers: 0, link: None, ..case.clone() };
     summaries.sort_by(|a, b| setting(a.case).partial_cmp(&setting(b.case)).expect("a volume is a number"));
     for cases in grouped(summaries, |summary| Case { volume_mb: 0.0, ..setting(summary.case) }) {
-        let Case { place, kind, .. } = cases[0].case;
-        let hosts = match place {
-            Place::Local => "",
-            Place::Emulated => ", on emulated hosts",
-            Place::Cluster => ", on hosts",
+        let Case { platform, kind, .. } = cases[0].case;
+        let hosts = match platform {
+            Platform::Local => "",
+            Platform::Emulated => ", on emulated hosts",
+            Platform::Cluster => ", on hosts",
         };
-        page.add(format!("**Kind {kind:?}, {}{hosts}**", cases[0].case.counting()));
+        page.add(format!("**Counts for {}, from {}{hosts}**", cases[0].case.counting(), kind.label()));
         let columns = [">MB", "Backend", ">Workers", ">Runs", ">Wall time", ">CPU time", ">Peak memory", ">Output"];
         page.table(&columns, cases.iter().map(figures));
     }
@@ -59,10 +65,10 @@ fn figures(summary: &Summary<'_>) -> Vec<String> {
     };
     let cells = [
         Some(volume_mb.to_string()),
-        Some(link.as_ref().map_or(backend.clone(), |rate| format!("{backend}, {}", literal(rate)))),
+        Some(link.as_ref().map_or(backend.clone(), |rate| format!("{backend}, {}", escape_markdown(rate)))),
         Some(workers.to_string()),
         Some(summary.runs.iter().filter(|run| run.usage.wall_s > 0.0).count().to_string()),
-        shown(1.0, "s", |run| run.usage.wall_s).or(summary.trouble().map(String::from)),
+        shown(1.0, "s", |run| run.usage.wall_s).or(summary.failure().map(String::from)),
         shown(1.0, "s", |run| run.usage.cpu_s),
         shown(f64::from(1 << 20), "MiB", |run| run.usage.peak_bytes as f64),
         shown(1e6, "MB", |run| run.output.output_bytes as f64),
@@ -71,8 +77,8 @@ fn figures(summary: &Summary<'_>) -> Vec<String> {
 }
 
 pub fn write(page: &mut Page, summaries: &[Summary<'_>]) {
-    let listed = |cases: &[&Summary<'_>], fact: fn(&Method) -> String| {
-        let facts = distinct(cases.iter().map(|summary| literal(&fact(&summary.runs[0].method))));
+    let listed = |cases: &[&Summary<'_>], fact: fn(&Conditions) -> String| {
+        let facts = distinct(cases.iter().map(|summary| escape_markdown(&fact(&summary.runs[0].conditions))));
         facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join("; ")
     };
     let met: Vec<_> =
@@ -80,26 +86,29 @@ pub fn write(page: &mut Page, summaries: &[Summary<'_>]) {
     let capped = if met.is_empty() { summaries.iter().collect() } else { met };
     page.add("## Method");
     page.add(format!(
-        "- Every backend reads the same pre-tokenized files, from the page cache, and writes lines of text. None \
-         waits for the disk, so tallygram runs with `--no-sync`.\n\
-         - A time is that of the whole process, start-up included. A run with fewer workers than cores is kept to so \
-         many cores.\n\
-         - CPU time and peak memory are those of the whole tree of processes on this machine. Memory is sampled. On other hosts only tallygram's are known, from its manifest.\n\
-         - Results are compared by their number of lines and a sum of the lines' hashes. Each system has one vote, and \
-         `sequential` breaks a tie.\n\
-         - The cap is {} s. A run is *projected over the cap*, and not started, if a smaller volume was over it, or its \
-         time there (less 20 s for start-up) would be when scaled up. It is *projected out of memory* if it cannot \
-         spill, and its peak there (less 500 MiB) would be over nine tenths of the machine's. It is *not run* after a \
-         smaller volume has run out of memory or disk.",
-        listed(&capped, |method| method.cap_s.to_string())
+        "- Every backend reads the same pre-tokenized files from the page cache, and writes lines of text. No \
+         backend syncs its output to the disk, so tallygram runs with `--no-sync`.\n\
+         - A time is the wall time of the whole process, including start-up. A run on this machine is \
+         restricted to one core for each worker.\n\
+         - CPU time and peak memory cover all processes of the run on this machine. Memory is sampled. On \
+         other hosts they are known only for tallygram, from its manifest.\n\
+         - Results are compared by their number of lines and by the sum of the hashes of their lines. If they \
+         differ, each system has one vote, and `sequential` breaks a tie.\n\
+         - The time limit is {} s. A case is not started if a smaller volume predicts that it cannot finish:\n\
+         - *Projected over the time limit*: the smaller volume exceeded the limit, or its time (minus 20 s \
+         for start-up) exceeds the limit when it is scaled up.\n\
+         - *Projected out of memory*: the backend cannot spill, and its peak (minus 500 MiB) exceeds 90% of \
+         the machine's memory when it is scaled up.\n\
+         - *Not run*: the smaller volume ran out of memory or disk space.",
+        listed(&capped, |it| it.cap_s.to_string())
     ));
     let row = |cases: Vec<&Summary<'_>>| {
         let name = &cases[0].case.backend;
         let method = backends::named(name).map_or("", |backend| backend.method());
-        let facts: [fn(&Method) -> String; 3] =
+        let facts: [fn(&Conditions) -> String; 3] =
             [|it| it.version.clone(), |it| it.settings.clone(), |it| it.commit.clone()];
         [name.clone(), method.into()].into_iter().chain(facts.map(|fact| listed(&cases, fact))).collect()
     };
     let rows = grouped(summaries, |summary| &summary.case.backend).into_iter().map(row);
-    page.table(&["Backend", "How it counts", "Version", "Further options", "Commit"], rows);
+    page.table(&["Backend", "How it counts", "Version", "Extra options", "Commit"], rows);
 }

@@ -13,7 +13,7 @@ pub struct Page {
     blocks: Vec<String>,
 }
 
-/// What a figure is held to.
+/// The target for a measured value.
 #[derive(Clone, Copy)]
 pub enum Target {
     AtLeast(f64),
@@ -22,8 +22,8 @@ pub enum Target {
 }
 
 impl Target {
-    /// The target, and whether `figure` misses it.
-    pub fn judge(self, figure: f64) -> String {
+    /// Describes the target, and adds "missed" if `figure` does not meet it.
+    pub fn verdict(self, figure: f64) -> String {
         let (text, met) = match self {
             Self::AtLeast(least) => (format!("at least {least}"), figure >= least),
             Self::AtMost(most) => (format!("at most {most}"), figure <= most),
@@ -33,8 +33,8 @@ impl Target {
     }
 }
 
-/// Text that Markdown shows as it is, also in a table.
-pub fn literal(text: &str) -> String {
+/// Escapes text so that Markdown shows it unchanged, also in a table.
+pub fn escape_markdown(text: &str) -> String {
     let escaped = text.chars().flat_map(|letter| {
         let letter = if letter.is_control() { ' ' } else { letter };
         "\\`*_[]<>|&~$".contains(letter).then_some('\\').into_iter().chain([letter])
@@ -51,7 +51,7 @@ impl Page {
         self.blocks.push(block.into());
     }
 
-    /// A column whose name starts with `>` is set to the right.
+    /// Adds a table. A column whose name starts with `>` is aligned to the right.
     pub fn table(&mut self, columns: &[impl Display], rows: impl IntoIterator<Item = Vec<String>>) {
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let columns: Vec<String> = columns.iter().map(ToString::to_string).collect();
@@ -65,7 +65,7 @@ impl Page {
         fs::create_dir_all(self.path.with_file_name(PLOTS))?;
         let earlier = fs::read_to_string(&self.path).unwrap_or_default();
         let names = earlier.lines().filter_map(|line| line.split_once(&format!("]({PLOTS}/"))?.1.strip_suffix(')'));
-        // One that is gone already needs no removing.
+        // A plot that has already been deleted is not an error.
         names.for_each(|name| drop(fs::remove_file(self.path.with_file_name(PLOTS).join(name))));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! SVG plots. They have a white ground, so that they also read on a dark page.
+//! SVG plots. They have a white background, so that they are also readable on a dark page.
 
 use anyhow::Result;
 use plotters::coord::Shift;
@@ -11,8 +11,9 @@ const FONT: &str = "sans-serif";
 const WIDTH: u32 = 860;
 const LEGEND_WIDTH: u32 = 250;
 const GRID: RGBColor = RGBColor(228, 228, 228);
-/// Okabe and Ito's colours, which most colour-blind readers can tell apart, and two more.
-const COLOURS: [u32; 9] = [0xD55E00, 0xE69F00, 0x0072B2, 0x56B4E9, 0x000000, 0x888888, 0x009E73, 0xCC79A7, 0x882255];
+/// Okabe and Ito's colours, which most colour-blind readers can distinguish, and three more.
+const COLOURS: [u32; 10] =
+    [0xD55E00, 0xE69F00, 0x0072B2, 0x56B4E9, 0x999933, 0x000000, 0x888888, 0x009E73, 0xCC79A7, 0x882255];
 
 pub fn colour(number: usize) -> RGBColor {
     let [_, red, green, blue] = COLOURS[number % COLOURS.len()].to_be_bytes();
@@ -28,8 +29,8 @@ pub struct Curve {
     pub name: String,
     pub colour: RGBColor,
     pub points: Vec<(f64, f64)>,
-    /// A dashed line with no marks, for what was not measured.
-    pub is_guide: bool,
+    /// Whether this is a reference line and not a measurement. It is drawn dashed, with no points.
+    pub is_reference: bool,
 }
 
 pub struct Axis<'a> {
@@ -101,7 +102,7 @@ pub fn lines(title: &str, x: &Axis<'_>, y: &Axis<'_>, curves: &[Curve]) -> Resul
         }
         for curve in curves {
             let points: Vec<_> = curve.points.iter().map(|point| (x.place(point.0), y.place(point.1))).collect();
-            if curve.is_guide {
+            if curve.is_reference {
                 chart.draw_series(DashedLineSeries::new(points, 6, 5, curve.colour.stroke_width(1)))?;
             } else {
                 chart.draw_series(LineSeries::new(points, curve.colour.filled().stroke_width(2)).point_size(3))?;
@@ -114,7 +115,7 @@ pub fn lines(title: &str, x: &Axis<'_>, y: &Axis<'_>, curves: &[Curve]) -> Resul
 pub struct Bar {
     pub name: String,
     pub pieces: Vec<(f64, RGBColor)>,
-    /// What is written at its end.
+    /// The text after the end of the bar.
     pub note: String,
 }
 
@@ -123,8 +124,9 @@ pub fn bars(title: &str, keys: &[(&str, RGBColor)], bars: &[Bar]) -> Result<Stri
     let length = |bar: &Bar| bar.pieces.iter().map(|piece| piece.0).sum::<f64>();
     let longest = bars.iter().map(length).fold(f64::MIN_POSITIVE, f64::max);
     let left = 20 + 7 * bars.iter().map(|bar| bar.name.len()).max().unwrap_or(0) as i32;
+    let note_width = 30 + 7 * bars.iter().map(|bar| bar.note.len()).max().unwrap_or(0) as i32;
     picture(title, 70 + ROW.cast_unsigned() * bars.len().max(keys.len()) as u32, keys, |area| {
-        let scale = f64::from(area.dim_in_pixel().0.cast_signed() - left - 90) / longest;
+        let scale = f64::from(area.dim_in_pixel().0.cast_signed() - left - note_width) / longest;
         for (bar, y) in bars.iter().zip((25..).step_by(ROW as usize)) {
             text(area, &bar.name, (left - 8, y), HPos::Right)?;
             let mut start = left;

@@ -2,44 +2,49 @@
 
 use anyhow::Result;
 
+use super::groups::{distinct, grouped};
 use super::page::Page;
 use super::plot::{self, Axis, Bar, Curve};
-use super::{distinct, grouped};
-use crate::backends::sequential;
-use crate::case::{Case, Orders, Place};
-use crate::figures::{Check, Summary, counted, rounded};
+use crate::backends::{self, sequential, tallygram};
+use crate::case::{Case, Job, Orders, Platform};
+use crate::numbers::{rounded, with_noun};
+use crate::summary::{Agreement, Summary};
 
-/// One count on one kind of data set: each backend at each volume, all on the same workers.
+/// The cases that differ only in backend and volume. They make one table and one plot.
 pub struct Series<'a> {
     pub cases: Vec<Summary<'a>>,
     workers: usize,
 }
 
-/// The series on the most workers that were used.
+/// Groups the cases into series. Each keeps only the cases with its highest number of workers.
 pub fn series<'a>(summaries: &[Summary<'a>]) -> Vec<Series<'a>> {
-    let real = summaries.iter().copied().filter(|summary| summary.case.place != Place::Emulated);
+    let real = summaries.iter().copied().filter(|summary| summary.case.platform != Platform::Emulated);
     let on_most_workers = |mut cases: Vec<Summary<'a>>| {
         let workers = cases.iter().map(|summary| summary.case.workers).max().unwrap_or(1);
         cases.retain(|summary| summary.case.workers == workers || summary.case.backend == sequential::NAME);
         Series { cases, workers }
     };
-    let groups = grouped(real, |Summary { case, .. }| (case.place, case.kind, case.counting()));
+    let groups = grouped(real, |Summary { case, .. }| (case.platform, case.kind, case.counting()));
     let mut series: Vec<_> = groups.into_iter().map(on_most_workers).collect();
     series.sort_by_key(|series| {
-        (series.shared().orders != Orders::USUAL, series.shared().min_count, series.shared().kind as u8)
+        (series.shared().orders != Orders::ONE_TO_FIVE, series.shared().min_count, series.shared().kind as u8)
     });
     series
 }
 
 impl<'a> Series<'a> {
-    /// What all its cases have in common.
+    /// One of its cases, to read the fields that all of them share.
     pub fn shared(&self) -> &'a Case {
         self.cases[0].case
     }
 
+    /// The workers in words, such as "2 cores".
+    fn hardware(&self) -> String {
+        with_noun(self.workers, if self.shared().platform == Platform::Local { "core" } else { "host" })
+    }
+
     pub fn title(&self) -> String {
-        let workers = if self.shared().place == Place::Local { "core" } else { "host" };
-        format!("Kind {:?}, {}, on {}", self.shared().kind, self.shared().counting(), counted(self.workers, workers))
+        format!("Counts for {}, from {}, on {}", self.shared().counting(), self.shared().kind.label(), self.hardware())
     }
 
     pub fn volumes(&self) -> Vec<f64> {
@@ -63,7 +68,7 @@ impl<'a> Series<'a> {
     fn heading(&self, volume: f64) -> String {
         let there =
             self.cases.iter().find(|summary| summary.case.volume_mb == volume).expect("it is one of the volumes");
-        match 100.0 * (1.0 - there.runs[0].method.real_mb / volume) {
+        match 100.0 * (1.0 - there.runs[0].conditions.real_mb / volume) {
             0.0 => format!(">{volume} MB"),
             share => format!(">{volume} MB<br>{share:.0}% synthetic"),
         }
@@ -80,8 +85,8 @@ pub fn write(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
     }
     page.add("## Time by volume");
     page.add(
-        "Seconds of wall time. A † marks a result that no other system has checked, because none finished it. An empty \
-         cell was not tried.",
+        "Times are seconds of wall time. A † marks a result that is not confirmed, because no other system \
+         finished the same count. An empty cell is a case that was not tried.",
     );
     overview(page, all)?;
     for series in all {
@@ -101,12 +106,12 @@ pub fn write(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
 
 fn cell(summary: &Summary<'_>) -> String {
     match summary.wall() {
-        Some(time) => rounded(time) + if summary.check == Check::Alone { " †" } else { "" },
-        None => summary.trouble().unwrap_or_default().into(),
+        Some(time) => rounded(time) + if summary.check == Agreement::Unconfirmed { " †" } else { "" },
+        None => summary.failure().unwrap_or_default().into(),
     }
 }
 
-/// Every backend on one data set: of those that the most backends finish, the largest.
+/// Plots one bar for each backend, on the largest of the data sets that the most backends have finished.
 fn overview(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
     let sets = all.iter().flat_map(|series| series.volumes().into_iter().map(move |volume| (series, volume)));
     let bars_of = |&(series, volume): &(&Series<'_>, f64)| {
@@ -114,7 +119,13 @@ fn overview(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
         let bar = |Summary { case, .. }: &Summary<'_>| {
             let time = series.time(&case.backend, volume)?;
             let pieces = vec![(time, plot::colour_of(&case.backend))];
-            Some(Bar { name: case.backend.clone(), pieces, note: format!("{} s", rounded(time)) })
+            let ours = series.time(tallygram::NAME, volume).filter(|_| case.backend != tallygram::NAME);
+            let ratio = ours.map(|ours| format!(" ({:.1} times as long)", time / ours)).unwrap_or_default();
+            Some(Bar {
+                name: backends::label_of(&case.backend).into(),
+                pieces,
+                note: format!("{} s{ratio}", rounded(time)),
+            })
         };
         there.filter_map(bar).collect::<Vec<_>>()
     };
@@ -122,8 +133,13 @@ fn overview(page: &mut Page, all: &[Series<'_>]) -> Result<()> {
     let set = sets.max_by_key(rank).expect("there is a series");
     let mut bars = bars_of(&set);
     bars.sort_by(|a, b| a.pieces[0].0.total_cmp(&b.pieces[0].0));
-    let title = format!("{}, {} MB", set.0.title(), set.1);
-    page.plot("overview", &format!("Wall time of each backend. {title}"), &plot::bars(&title, &[], &bars)?)
+    let (series, volume) = set;
+    let Case { orders, job, min_count, .. } = series.shared();
+    let scope = if *job == Job::Corpus { "" } else { "each article of " };
+    let pruned = if *min_count > 1 { format!(", minimum count {min_count}") } else { String::new() };
+    let title =
+        format!("Time to count {} in {scope}{volume} MB of text, on {}{pruned}", orders.label(), series.hardware());
+    page.plot("overview", &title, &plot::bars(&title, &[], &bars)?)
 }
 
 fn curves(page: &mut Page, series: &Series<'_>, volumes: &[f64]) -> Result<()> {
@@ -134,11 +150,11 @@ fn curves(page: &mut Page, series: &Series<'_>, volumes: &[f64]) -> Result<()> {
     let curve = |of_backend: Vec<&Summary<'_>>| {
         let name = of_backend[0].case.backend.clone();
         let points = volumes.iter().filter_map(|&volume| Some((volume, series.time(&name, volume)?))).collect();
-        Curve { colour: plot::colour_of(&name), name, points, is_guide: false }
+        Curve { colour: plot::colour_of(&name), name: backends::label_of(&name).into(), points, is_reference: false }
     };
-    let real_mb = series.cases.iter().map(|summary| summary.runs[0].method.real_mb).fold(0.0, f64::max);
+    let real_mb = series.cases.iter().map(|summary| summary.runs[0].conditions.real_mb).fold(0.0, f64::max);
     let synthetic = if real_mb < volumes[volumes.len() - 1] {
-        format!(", synthetic past {}", rounded(real_mb))
+        format!(", synthetic above {}", rounded(real_mb))
     } else {
         String::new()
     };
@@ -148,7 +164,7 @@ fn curves(page: &mut Page, series: &Series<'_>, volumes: &[f64]) -> Result<()> {
         &Axis { name: "Wall time (s)", ticks, is_logarithmic: true },
         &series.by_backend().into_iter().map(curve).filter(|curve| !curve.points.is_empty()).collect::<Vec<_>>(),
     )?;
-    let Case { place, kind, job, orders, min_count, .. } = series.shared();
-    let hosts = if *place == Place::Local { "" } else { "-hosts" };
+    let Case { platform, kind, job, orders, min_count, .. } = series.shared();
+    let hosts = if *platform == Platform::Local { "" } else { "-hosts" };
     page.plot(&format!("time-{kind:?}-{}-{orders}-{min_count}{hosts}", job.name()), "Wall time by volume", &svg)
 }

@@ -1,4 +1,4 @@
-//! The examples of the typed layer.
+//! The example programs of `tallygram::mapreduce`.
 
 use std::path::PathBuf;
 
@@ -8,14 +8,14 @@ use super::inputs::{megabytes, size_of};
 use super::timing::Bench;
 use crate::backends::tallygram::mpirun;
 use crate::case::{Job, Kind, Orders};
-use crate::command::{Line, args};
+use crate::command::{CommandLine, args};
 
-/// Random inputs of about so many lines for each example: its name, its files and its arguments.
-fn inputs(bench: &Bench<'_>, rows: u64) -> Result<Vec<(&'static str, Vec<PathBuf>, Line)>> {
+/// Creates random inputs of about `rows` lines. Returns the name, the files and the arguments of each example.
+fn inputs(bench: &Bench<'_>, rows: u64) -> Result<Vec<(&'static str, Vec<PathBuf>, CommandLine)>> {
     let (size, side) = (rows / 10, rows / 2);
     let file = |name: &str, head: &str, lines: u64, line: &dyn Fn(u64) -> String| {
         fastrand::seed(name.len() as u64);
-        bench.written(&format!("{rows}-{name}"), |out| {
+        bench.input_file(&format!("{rows}-{name}"), |out| {
             out.write_all(head.as_bytes())?;
             Ok((0..lines).try_for_each(|number| writeln!(out, "{}", line(number)))?)
         })
@@ -39,24 +39,24 @@ fn inputs(bench: &Bench<'_>, rows: u64) -> Result<Vec<(&'static str, Vec<PathBuf
 }
 
 pub fn run(bench: &mut Bench<'_>) -> Result<()> {
-    let (site, plain, (_, volume_mb)) = (bench.site, bench.plain()?, bench.volumes()?);
+    let (env, plain, (_, volume_mb)) = (bench.env, bench.plain()?, bench.volumes()?);
     let programs = bench.examples()?;
     let example =
-        |name: &str, arguments: &Line| args![programs.join(name), arguments, "-q", "-o", site.out, "--no-sync"];
+        |name: &str, arguments: &CommandLine| args![programs.join(name), arguments, "-q", "-o", env.out, "--no-sync"];
     let input = bench.corpus.data_set(Kind::B, volume_mb)?;
     let pipeline = r#"export LC_ALL=C; cat "$0"/* | tr -s ' ' '\n' | sort -S 50% | uniq -c >"$1/counts""#;
-    let unix = ("`tr`, `sort` and `uniq -c`", args!["sh", "-c", pipeline, input, site.tmp]);
+    let unix = ("`tr`, `sort` and `uniq -c`", args!["sh", "-c", pipeline, input, env.tmp]);
     let (what, ours) = (format!("Word count of {volume_mb} MB"), example("word_count", &args![input]));
-    bench.against(&what, ours.clone(), &[unix], 2.0, false)?;
+    bench.add_peer_ratio(&what, ours.clone(), &[unix], 2.0, false)?;
     let spark = bench.peer("spark", volume_mb, Job::Corpus, Orders { least: 1, most: 1 })?;
-    bench.against(&what, ours, &[("Spark", spark)], 5.0, false)?;
+    bench.add_peer_ratio(&what, ours, &[("Spark", spark)], 5.0, false)?;
 
-    let launch = mpirun(site, 2)?;
-    for (rows, texts) in [(1000, vec![bench.start(20_000)?]), (size_of(&plain)? / 128 + 1000, plain)] {
+    let launch = mpirun(env, 2)?;
+    for (rows, texts) in [(1000, vec![bench.first_bytes(20_000)?]), (size_of(&plain)? / 128 + 1000, plain)] {
         let on_text = ["word_count", "inverted_index"].map(|name| (name, texts.clone(), args![texts]));
         for (name, files, arguments) in on_text.into_iter().chain(inputs(bench, rows)?) {
             let alone = example(name, &arguments);
-            let times = bench.in_turn(&[&alone, &args![launch, alone]], 1)?;
+            let times = bench.time_alternately(&[&alone, &args![launch, alone]], 1)?;
             let measured = format!("alone {}; `mpirun -np 2` {}", times[0], times[1]);
             bench.row(vec![format!("`{name}`, {}", megabytes(files)?), measured, String::new(), String::new()]);
         }

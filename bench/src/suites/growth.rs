@@ -1,4 +1,4 @@
-//! Whether distinct n-grams grow in the synthetic text as they do in the real.
+//! Checks that the number of distinct n-grams grows in the synthetic text as it does in real text.
 
 use anyhow::Result;
 
@@ -12,7 +12,7 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let (volumes, mut distinct) = ([real / 4.0, real, real * 4.0], Vec::new());
     for volume in volumes {
         let text = bench.corpus.data_set(Kind::B, volume)?;
-        bench.once(&bench.count(args![text, "--pretokenized", "--format", "model"]))?;
+        bench.run_once(&bench.count(args![text, "--pretokenized", "--format", "model"]))?;
         distinct.push(bench.manifest()?.orders);
     }
     bench.columns =
@@ -23,8 +23,9 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
         bench.row(vec![order.to_string(), whole.distinct.to_string(), real, synthetic]);
     }
     bench.method = format!(
-        "Growth is the factor by which distinct n-grams grow in four times the text: from {:.0} to {real:.0} MB of real \
-         text, and on to {:.0} MB with synthetic copies. Plain copies would give 1, and copies with all words renamed 4.",
+        "Growth is the factor by which the number of distinct n-grams rises when the text is four times as \
+         large: from {:.0} to {real:.0} MB of real text, and from there to {:.0} MB with synthetic copies. \
+         Exact copies would give 1, and copies with all words renamed would give 4.",
         volumes[0], volumes[2]
     );
     Ok(())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::timing::Bench;
-use crate::site::{files_in, made};
+use crate::files::{create_once, files_in};
 
 /// The bytes in these files and folders.
 pub fn size_of<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<u64> {
@@ -21,7 +21,7 @@ pub fn size_of<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<u64
 }
 
 pub fn megabytes<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<String> {
-    Ok(crate::figures::rounded(size_of(paths)? as f64 / 1e6) + " MB")
+    Ok(crate::numbers::rounded(size_of(paths)? as f64 / 1e6) + " MB")
 }
 
 /// The text of each document in a file, without the lines of WikiExtractor's tags.
@@ -31,8 +31,9 @@ pub fn documents_in(text: &str) -> Vec<String> {
 }
 
 impl Bench<'_> {
-    pub fn written(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
-        made(self.corpus.folder.join(name), |path| {
+    /// A file in the corpus's work folder. `write` fills it on first use.
+    pub fn input_file(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
+        create_once(self.corpus.folder.join(name), |path| {
             let mut file = BufWriter::new(File::create(path)?);
             write(&mut file)?;
             Ok(file.flush()?)
@@ -40,14 +41,15 @@ impl Bench<'_> {
     }
 
     pub fn empty(&self) -> Result<PathBuf> {
-        self.written("empty.txt", |_| Ok(()))
+        self.input_file("empty.txt", |_| Ok(()))
     }
 
-    /// The corpus's files, unpacked.
+    /// The files of the corpus, decompressed.
     pub fn plain(&self) -> Result<Vec<PathBuf>> {
         let unpacked = |(number, path): (usize, &PathBuf)| match path.extension().is_some_and(|it| it == "zst") {
-            true => self
-                .written(&format!("plain-{number}.txt"), |out| Ok(zstd::stream::copy_decode(File::open(path)?, out)?)),
+            true => self.input_file(&format!("plain-{number}.txt"), |out| {
+                Ok(zstd::stream::copy_decode(File::open(path)?, out)?)
+            }),
             false => Ok(path.clone()),
         };
         self.corpus.files.iter().enumerate().map(unpacked).collect()
@@ -62,9 +64,9 @@ impl Bench<'_> {
         Ok((volume(size_of(&plain)?), volume(size_of(&plain[..1])?)))
     }
 
-    /// The whole lines in the first bytes of the corpus.
-    pub fn start(&self, size: usize) -> Result<PathBuf> {
-        self.written(&format!("first-{size}.txt"), |out| {
+    /// A file with the complete lines in the first `size` bytes of the corpus.
+    pub fn first_bytes(&self, size: usize) -> Result<PathBuf> {
+        self.input_file(&format!("first-{size}.txt"), |out| {
             let text = fs::read(&self.plain()?[0])?;
             Ok(out.write_all(&text[..memchr::memrchr(b'\n', &text[..size.min(text.len())]).unwrap_or(0)])?)
         })
@@ -81,7 +83,7 @@ impl Bench<'_> {
 
     /// A folder with a file for each text.
     pub fn files(&self, name: &str, texts: impl Iterator<Item = String>) -> Result<PathBuf> {
-        made(self.corpus.folder.join(name), |folder| {
+        create_once(self.corpus.folder.join(name), |folder| {
             for (number, text) in texts.enumerate() {
                 let folder = folder.join(format!("{:03}", number / 1000));
                 fs::create_dir_all(&folder)?;

@@ -1,5 +1,7 @@
-//! Suites that time tallygram against its own targets. Each writes one page. Their inputs are the
-//! corpus's files, which are to be text or WikiExtractor's output, plain or as `.zst`.
+//! Suites that time tallygram against its own targets. Each suite writes one page.
+//!
+//! Their inputs are made from the files of the corpus, which must be text or WikiExtractor's output, either plain
+//! or compressed as `.zst`.
 
 mod cluster;
 mod documents;
@@ -16,7 +18,7 @@ mod variety;
 
 use anyhow::Result;
 
-use crate::site::Site;
+use crate::environment::Environment;
 use timing::Bench;
 
 type Suite = fn(&mut Bench<'_>) -> Result<()>;
@@ -29,7 +31,7 @@ const ALL: [(&str, &str, Suite); 11] = [
     ("corpora", "Documents and input forms", documents::run),
     ("languages", "Languages", documents::languages),
     ("sentences", "Sentence ends", sentences::run),
-    ("results", "Formats and questions", queries::run),
+    ("results", "Formats and queries", queries::run),
     ("jobs", "The examples", examples::run),
     ("faults", "Faults and large exchanges", cluster::run),
     ("growth", "How synthetic text grows", growth::run),
@@ -39,11 +41,11 @@ pub fn names() -> [&'static str; ALL.len()] {
     ALL.map(|(name, ..)| name)
 }
 
-pub fn run(site: &Site) -> Result<()> {
-    for (name, title, suite) in ALL.into_iter().filter(|(name, ..)| site.options.suite.iter().any(|it| it == name)) {
-        let mut bench = Bench::new(site)?;
+pub fn run(env: &Environment) -> Result<()> {
+    for (name, title, suite) in ALL.into_iter().filter(|(name, ..)| env.options.suite.iter().any(|it| it == name)) {
+        let mut bench = Bench::new(env)?;
         suite(&mut bench)?;
         println!("The page is {}", bench.save(name, title)?.display());
     }
-    site.clear()
+    env.clear()
 }

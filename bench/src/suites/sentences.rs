@@ -1,12 +1,12 @@
-//! Sentence ends: against NLTK's Punkt, and where hard-wrapped text is detected. It reads `nltk_data`.
+//! Sentence ends compared with NLTK's Punkt, and the detection of hard-wrapped text. It needs `nltk_data`.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::timing::Bench;
-use crate::command::{Line, args};
-use crate::report::page::{Target, literal};
+use crate::command::{CommandLine, args};
+use crate::report::page::{Target, escape_markdown};
 
 const NOVELS: [&str; 11] = [
     "austen-emma",
@@ -38,37 +38,48 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     ] {
         against_flag(bench, name, input, "--no-unwrap", 0.1)?;
     }
-    bench.method = "The texts but Wikipedia, and Punkt's models, are from `nltk_data` (conda-forge has it: set `NLTK_DATA`).\n\n\
-        For F1, the sentences of each article or paragraph are joined into one line, and the ends within the lines are \
-        scored against those of the corpus's makers. Ends with no `.`, `!` or `?`, such as headlines', are left out, and so are \
-        lines with a character reference or a citation mark. The treebanks other than English mark no paragraphs, so each ten \
-        sentences make a line, with their punctuation closed up. The rules were tuned to the training parts of the Universal \
-        Treebanks, which are not scored, and to none of the other texts. Punkt's English model was trained on the Wall Street \
-        Journal. `nltk_data` has no sentences that people marked in Greek, Kazakh, Russian or Turkish.\n\n\
-        The other rows count all 4-grams by default, and with the flag that is right for the text."
+    bench.method = "Punkt and all texts except Wikipedia are from `nltk_data` (conda-forge has it: set `NLTK_DATA`).\n\
+     \n\
+     For F1, the sentences of each article or paragraph are joined into one line. The sentence ends that \
+     are found within the lines are compared with those that the makers of the corpus marked. Ends with \
+     no `.`, `!` or `?`, such as those of headlines, are excluded, and so are lines with a character \
+     reference or a citation mark. The treebanks in languages other than English mark no paragraphs, so \
+     every ten sentences make a line, with the spaces before punctuation removed. The rules were tuned on \
+     the training sets of the Universal Treebanks, which are not scored, and on none of the other texts. \
+     Punkt was trained for English on the Wall Street Journal. `nltk_data` has no sentences that people \
+     marked in Greek, Kazakh, Russian or Turkish.\n\
+     \n\
+     The other rows count all 4-grams twice: with the default detection, and with the flag that is \
+     correct for the text."
         .into();
     Ok(())
 }
 
 fn against_punkt(bench: &mut Bench<'_>) -> Result<()> {
-    let site = bench.site;
-    for line in args![site.python("punkt.txt")?, "-B", site.peer("on_punkt.py"), site.program].output()?.lines() {
+    let env = bench.env;
+    for line in args![env.python("punkt.txt")?, "-B", env.peer("on_punkt.py"), env.program].output()?.lines() {
         let [name, ends, ours, punkt] = Vec::from_iter(line.split('\t'))[..] else {
             anyhow::bail!("not a score: {line}")
         };
         let least = punkt.parse::<f64>()?.max(if name.starts_with("English") { 0.99 } else { 0.0 });
-        let target = Target::AtLeast(least).judge(ours.parse()?);
+        let target = Target::AtLeast(least).verdict(ours.parse()?);
         bench.row(vec![name.into(), format!("F1 of {ends} ends"), ours.into(), format!("Punkt: {punkt}"), target]);
     }
     Ok(())
 }
 
-/// Adds by how many percent the number of 4-grams differs from that with `flag`.
-fn against_flag(bench: &mut Bench<'_>, name: &str, input: Line, flag: &str, most_percent: f64) -> Result<()> {
+/// Adds a row with the difference in percent between the number of 4-grams by default and with `flag`.
+fn against_flag(bench: &mut Bench<'_>, name: &str, input: CommandLine, flag: &str, most_percent: f64) -> Result<()> {
     let count = bench.count(args![input, "-n", "4", "--format", "model", "--lossy"]);
-    let (detected, told) = (bench.ngrams(&count)?, bench.ngrams(&args![count, flag])?);
-    let percent = (detected - told).abs() / told * 100.0;
-    let target = format!("{percent:.3}% apart, {}", Target::AtMost(most_percent).judge(percent));
-    bench.row(vec![literal(name), "4-grams".into(), detected.to_string(), format!("`{flag}`: {told}"), target]);
+    let (detected, with_flag) = (bench.ngrams(&count)?, bench.ngrams(&args![count, flag])?);
+    let percent = (detected - with_flag).abs() / with_flag * 100.0;
+    let target = format!("{percent:.3}% apart, {}", Target::AtMost(most_percent).verdict(percent));
+    bench.row(vec![
+        escape_markdown(name),
+        "4-grams".into(),
+        detected.to_string(),
+        format!("`{flag}`: {with_flag}"),
+        target,
+    ]);
     Ok(())
 }

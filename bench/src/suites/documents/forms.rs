@@ -1,4 +1,4 @@
-//! The cost of each input form for each of its bytes, beside plain text.
+//! The time per byte of each input form, compared with plain text.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::command::args;
+use crate::files::create_once;
 use crate::report::page::Target;
-use crate::site::made;
 use crate::suites::inputs::{documents_in, megabytes, size_of};
 use crate::suites::timing::Bench;
 
-/// Writes one document, which has this number.
+/// Writes one document, given its number and its text.
 type Writer = fn(&mut dyn Write, usize, &str) -> std::io::Result<()>;
 
 /// For each form: its name, its extension, what starts and ends a file, and how a document is written.
@@ -26,14 +26,14 @@ const FORMS: [(&str, &str, [&str; 2], Writer); 8] = [
     ("a vertical file", "vert", ["", ""], vertical),
 ];
 
-/// Adds a row for each form. All hold the text of the corpus's first file, in made-up markup.
+/// Adds a row for each form. Every file holds the text of the corpus's first file, with synthetic markup.
 pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let text = std::fs::read_to_string(&bench.plain()?[0])?;
     let documents = documents_in(&text);
-    let plain = bench.written("form.txt", |out| Ok(out.write_all(documents.concat().as_bytes())?))?;
+    let plain = bench.input_file("form.txt", |out| Ok(out.write_all(documents.concat().as_bytes())?))?;
     let mut files: Vec<(&str, PathBuf)> = Vec::new();
     for (name, extension, [start, end], write) in FORMS {
-        let file = bench.written(&format!("form.{extension}"), |out| {
+        let file = bench.input_file(&format!("form.{extension}"), |out| {
             out.write_all(start.as_bytes())?;
             documents.iter().enumerate().try_for_each(|(number, text)| write(out, number, text))?;
             Ok(out.write_all(end.as_bytes())?)
@@ -44,19 +44,21 @@ pub fn run(bench: &mut Bench<'_>) -> Result<()> {
     let to_arrow = "import polars, sys; polars.read_json(sys.argv[1]).write_ipc_stream(sys.argv[2])";
     files.push((
         "Arrow",
-        made(array.with_extension("arrow"), |path| args![python, "-c", to_arrow, array, path].output().map(drop))?,
+        create_once(array.with_extension("arrow"), |path| {
+            args![python, "-c", to_arrow, array, path].output().map(drop)
+        })?,
     ));
     // With single words, reading is the largest share of the work.
     let base = bench.count(args![plain, "-n", "1"]);
     for (name, file) in files {
-        let times = bench.in_turn(&[&bench.count(args![file, "-n", "1"]), &base], 5)?;
+        let times = bench.time_alternately(&[&bench.count(args![file, "-n", "1"]), &base], 5)?;
         let ratio = times[0].median / times[1].median * size_of([&plain])? as f64 / size_of([&file])? as f64;
         let what = format!(
-            "`-n 1`, for each byte, {} of {name} over {} of plain text",
+            "`-n 1`, per byte, {} of {name} relative to {} of plain text",
             megabytes([&file])?,
             megabytes([&plain])?
         );
-        bench.ratio(&what, format!("{}; {}", times[0], times[1]), ratio, Target::AtMost(2.0));
+        bench.add_ratio(&what, format!("{}; {}", times[0], times[1]), ratio, Target::AtMost(2.0));
     }
     Ok(())
 }

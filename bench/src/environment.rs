@@ -1,4 +1,4 @@
-//! This machine: its folders, and the programs that are installed on it for the benchmarks.
+//! The environment of a benchmark: the options, the machine, the folders, and the installed programs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use procfs::Current;
 
-use crate::command::{Line, args};
+use crate::command::{CommandLine, args};
+use crate::files::remove;
 use crate::options::Options;
 
-pub struct Site {
+/// The share of a core that each emulated host gets.
+pub const HOST_SHARE: f64 = 0.1;
+
+pub struct Environment {
     pub options: Options,
-    /// The checkout.
+    /// The root folder of the repository.
     pub root: PathBuf,
-    /// The tallygram that is timed.
+    /// The tallygram binary that is timed.
     pub program: PathBuf,
     pub work: PathBuf,
     pub results: PathBuf,
@@ -25,13 +29,13 @@ pub struct Site {
     _lock: fs::File,
 }
 
-impl Site {
+impl Environment {
     pub fn new(options: Options) -> Result<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("it is in the checkout").to_owned();
         let work = std::path::absolute(options.work.clone().unwrap_or_else(|| root.join("target/bench")))?;
         let results = options.results.clone().unwrap_or_else(|| work.join("results"));
         let is_plain = !work.to_string_lossy().contains([',', ':', '*', '?', '[', '{', '\\']);
-        ensure!(is_plain, "Spark and Hadoop would take {} for a pattern. Choose another --work", work.display());
+        ensure!(is_plain, "Spark and Hadoop would read {} as a glob pattern. Choose another --work", work.display());
         let scratch = work.join("tallygram-bench-scratch");
         for folder in [&scratch, &results] {
             fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
@@ -52,19 +56,20 @@ impl Site {
         })
     }
 
-    /// Removes what the last run left. Some backends want to make their result's folder themselves.
+    /// Removes the output and the temporary files of the last run. The output folder is not created again, because
+    /// some backends refuse one that exists.
     pub fn clear(&self) -> Result<()> {
         remove(&self.out)?;
         remove(&self.tmp)?;
         Ok(fs::create_dir(&self.tmp)?)
     }
 
-    pub fn tallygram(&self, arguments: Line) -> Line {
+    pub fn tallygram(&self, arguments: CommandLine) -> CommandLine {
         args![self.program, "-q", arguments]
     }
 
-    /// Puts `command` at the head of a testbed.
-    pub fn on_testbed(&self, hosts: usize, flags: Line, command: Line) -> Line {
+    /// Wraps `command` so that it runs on the head node of an emulated cluster.
+    pub fn on_testbed(&self, hosts: usize, flags: CommandLine, command: CommandLine) -> CommandLine {
         args![self.root.join("run/testbed"), "--hosts", hosts, flags, command]
     }
 
@@ -73,13 +78,13 @@ impl Site {
         self.root.join("bench/peers").join(name)
     }
 
-    /// Runs shell code that has the functions of `run/common.sh`.
-    pub fn shell(&self, code: &str, arguments: Line) -> Result<String> {
+    /// Runs shell code that may call the functions of `run/common.sh`.
+    pub fn shell(&self, code: &str, arguments: CommandLine) -> Result<String> {
         args!["bash", "-c", format!("set -e; source \"$0\"; {code}"), self.root.join("run/common.sh"), arguments]
             .output()
     }
 
-    /// A Python with the packages of this requirements file, which are installed if need be.
+    /// A Python interpreter with the packages of this requirements file. They are installed if they are missing.
     pub fn python(&self, requirements: &str) -> Result<PathBuf> {
         Ok(self.shell(r#"find_python "$1"; echo "$python""#, args![self.peer(requirements)])?.into())
     }
@@ -90,43 +95,10 @@ impl Site {
         Ok(format!("{} cores of {model}, {:.0} GiB", self.cores, self.memory as f64 / f64::from(1 << 30)))
     }
 
-    /// The commit, with a mark if the product differs from it.
+    /// The current commit, followed by `+changes` if tallygram's source has uncommitted changes.
     pub fn commit(&self) -> String {
-        let git = |arguments: Line| args!["git", "-C", self.root, arguments].output();
+        let git = |arguments: CommandLine| args!["git", "-C", self.root, arguments].output();
         let changed = git(args!["status", "--porcelain", "src", "Cargo.toml"]).is_ok_and(|list| !list.is_empty());
         git(args!["rev-parse", "--short", "HEAD"]).unwrap_or("unknown".into()) + if changed { "+changes" } else { "" }
     }
-}
-
-/// Removes a folder, if it is there.
-pub fn remove(folder: &Path) -> Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-            Err(cause).with_context(|| format!("cannot remove {}", folder.display()))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The files in a folder, at any depth and in order, or else the file itself.
-pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
-    let entries = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let entries = entries.collect::<Result<Vec<_>, _>>()?.into_iter();
-    Ok(entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
-}
-
-/// Makes a file or a folder unless it is there. One that was cut short is never taken for whole.
-pub fn made(path: PathBuf, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    if !path.exists() {
-        let draft = path.with_added_extension("draft");
-        if draft.is_dir() {
-            remove(&draft)?;
-        }
-        fs::create_dir_all(path.parent().expect("it is in the work folder"))?;
-        make(&draft).with_context(|| format!("cannot make {}", path.display()))?;
-        fs::rename(draft, &path)?;
-        // Writing back to the disk would slow the runs that follow.
-        rustix::fs::sync();
-    }
-    Ok(path)
 }

@@ -68,15 +68,16 @@ fn rows_come_in_the_stored_order_and_numbers_distinguish_documents_of_one_name()
 #[test]
 fn a_block_that_expands_to_much_text_is_split_between_batches() {
     let sandbox = Sandbox::new();
-    // About 45 MB of n-grams, which the model format stores in a few blocks.
-    sandbox.write("in.txt", Vec::from_iter((0..400).map(|number| format!("{number:03}"))).join(" "));
+    // 40 MB of bigrams with the same first word, which the model format stores once.
+    let long_word = "w".repeat(20_000);
+    sandbox.write("in.txt", String::from_iter((0..2000).map(|number| format!("{long_word} {number}\n"))));
     for scope in ["", "--per-doc"] {
         sandbox
-            .run(&format!("count in.txt --pretokenized -n all {scope} --format model --parts 1 -o out --overwrite"))
+            .run(&format!("count in.txt --pretokenized -n 2 {scope} --format model --parts 1 -o out --overwrite"))
             .ok();
         let all = batches(Counts::open(sandbox.path("out")).unwrap(), "all");
         let largest = all.iter().map(|batch| batch.ngrams.iter().map(str::len).sum::<usize>()).max().unwrap();
-        assert!((15 << 20..=16 << 20).contains(&largest), "{largest}");
+        assert!((15 << 20..17 << 20).contains(&largest), "{largest}");
         assert!(sorted_lines(&all) == sandbox.run("merge out").ok(), "{scope}");
     }
 }

@@ -1,10 +1,10 @@
-//! Keeps a URL from being taken for a local path.
+//! Keeps a URL from being mistaken for a local path.
 
 use std::path::Path;
 
 use super::{Error, Result};
 
-/// Fails if `path` is a URL, such as `s3://bucket/key`. The system would take that for a folder named `s3:`.
+/// Fails if `path` is a URL, such as `s3://bucket/key`. The system would treat that as a folder named `s3:`.
 ///
 /// One slash is enough, because Hadoop writes `hdfs:/data`, and some programs merge two slashes into one.
 pub fn refuse_url(path: &Path) -> Result<()> {
@@ -16,12 +16,12 @@ pub fn refuse_url(path: &Path) -> Result<()> {
     };
     let Some((scheme, _)) = text.split_once(":/").filter(|(scheme, _)| is_scheme(scheme)) else { return Ok(()) };
     let remedy = match scheme {
-        "file" => "Write the path without file://",
-        _ => "Use a local or mounted folder, and copy the files to or from it",
+        "file" => "write the path without file://",
+        _ => "use a local or mounted folder and copy the files to or from it",
     };
-    // A query may hold a signature, which must not get into a log.
+    // The query of a URL may hold a signature, which must not get into a log.
     let url = text.split('?').next().unwrap_or_default();
-    Err(Error::usage(format!(
-        "{url} is a URL, and this tallygram opens only local paths. {remedy}. For a local folder named {scheme}:, start the path with ./"
-    )))
+    Err(Error::usage(format!("{url} is a URL, and this tallygram opens only local paths"))
+        .remedy(remedy)
+        .remedy(format!("start the path with ./ if you mean a local folder named {scheme}:")))
 }

@@ -1,11 +1,10 @@
 //! Small questions about a path that the user has named.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::local::stdio;
-use super::object::{Kind, Object};
-use super::select::store_to_read;
+use super::object::{Kind, Object, Status};
+use super::select::{store_to_read, store_to_write};
 use crate::base::{Error, Result};
 
 /// Fails if no store of this build can open `path`.
@@ -18,9 +17,14 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// The status of `path`, or `None` if it cannot be found.
+pub(super) fn status(path: &Path) -> Option<Status> {
+    store_to_read(path).ok()?.status(path).ok()
+}
+
 /// What `path` names, or `None` if it cannot be found.
 pub(super) fn kind(path: &Path) -> Option<Kind> {
-    Some(store_to_read(path).ok()?.status(path).ok()?.kind)
+    status(path).map(|status| status.kind)
 }
 
 /// Whether `path` names a folder.
@@ -35,7 +39,16 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// The absolute path with all links resolved, or `path` itself if it cannot be found.
 pub fn canonical(path: &Path) -> PathBuf {
-    store_to_read(path).ok().and_then(|store| store.canonical(path).ok()).unwrap_or_else(|| path.to_owned())
+    try_canonical(path).unwrap_or_else(|| path.to_owned())
+}
+
+pub(super) fn try_canonical(path: &Path) -> Option<PathBuf> {
+    store_to_read(path).ok()?.canonical(path).ok()
+}
+
+/// The bytes that can still be written in `folder`, if its store knows.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    store_to_write(folder).ok()?.free_space(folder)
 }
 
 /// Opens a file or a pipe, or standard input for `-`.
@@ -46,10 +59,7 @@ pub(super) fn open(path: &Path) -> Result<Object> {
 
 /// All bytes of a small file or a pipe, as they are stored. Here `-` is an ordinary file name.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = store_to_read(path)?.open(path).and_then(|object| object.reader_at(0).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::io("read", path, &cause))?;
-    Ok(bytes)
+    store_to_read(path)?.read(path).map_err(|cause| Error::io("read", path, &cause))
 }
 
 /// A path as it was named, together with its [`canonical`] form.

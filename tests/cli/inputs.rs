@@ -1,4 +1,4 @@
-//! What is skipped in a folder, and the edges of compression.
+//! What is skipped in a folder, and unusual compressed files.
 
 use crate::sandbox::Sandbox;
 
@@ -48,7 +48,7 @@ fn a_file_that_is_named_or_included_is_read_whatever_its_name() {
 }
 
 #[test]
-fn zeros_may_follow_a_compressed_file_but_not_stand_for_a_lost_piece() {
+fn zeros_are_allowed_after_a_compressed_file_but_not_inside_it() {
     let sandbox = Sandbox::new();
     let gzip = |text: &str| read_all(flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast()));
     let bzip2 = |text: &str| read_all(bzip2::read::BzEncoder::new(text.as_bytes(), bzip2::Compression::fast()));
@@ -73,7 +73,7 @@ fn read_all(mut reader: impl std::io::Read) -> Vec<u8> {
 }
 
 #[test]
-fn a_compression_that_is_not_read_is_refused_by_its_name() {
+fn an_unsupported_compression_is_named_in_the_error() {
     let sandbox = Sandbox::new();
     for (name, bytes, remedy) in [
         ("a.jsonl.lz4", &b"\x04\x22\x4D\x18\x64\x40\xA7 text"[..], "lz4 -d"),

@@ -19,7 +19,7 @@ fn assert_old(sandbox: &Sandbox) {
 }
 
 #[test]
-fn no_signal_costs_the_old_result_and_the_same_command_resumes() {
+fn the_old_result_survives_any_signal_and_the_same_command_resumes() {
     let sandbox = with_old_result(Sandbox::with_documents(51, 200, 300).0);
     sandbox.run("count in.txt --parts 300 -o clean && mv out old").ok();
     let count = "tallygram count in.txt --parts 300 -o out --overwrite -v --threads 1";
@@ -39,7 +39,7 @@ fn no_signal_costs_the_old_result_and_the_same_command_resumes() {
 }
 
 #[test]
-fn sighup_stops_a_job_tidily_unless_it_runs_under_nohup() {
+fn sighup_stops_a_job_cleanly_unless_it_runs_under_nohup() {
     let sandbox = with_old_result(Sandbox::new());
     for nohup in ["", "nohup"] {
         let mut job = sandbox.start(&format!("exec {nohup} tallygram count - -o out --parts 1 --overwrite -v"));
@@ -60,7 +60,7 @@ fn sighup_stops_a_job_tidily_unless_it_runs_under_nohup() {
 }
 
 #[test]
-fn a_bad_byte_in_the_last_file_does_not_cost_the_old_result() {
+fn the_old_result_survives_a_bad_byte_in_the_last_file() {
     let sandbox = with_old_result(Sandbox::with_documents(52, 200, 300).0);
     sandbox.write("z.txt", b"\xFF");
     let ran = sandbox.run("count in.txt z.txt --per-doc --parts 30 --threads 1 -o out --overwrite -v");
@@ -70,7 +70,7 @@ fn a_bad_byte_in_the_last_file_does_not_cost_the_old_result() {
 }
 
 #[test]
-fn an_empty_input_replaces_no_result() {
+fn an_empty_input_does_not_replace_a_result() {
     let sandbox = with_old_result(Sandbox::new());
     sandbox.shell("mkdir unmounted; gzip < /dev/null > empty.gz; echo id,text > header.csv; echo > blank.txt").ok();
     sandbox.run("count unmounted -o empty").ok();
@@ -106,7 +106,7 @@ fn a_job_in_which_all_was_skipped_as_bad_fails() {
 }
 
 #[test]
-fn a_result_that_is_open_answers_as_it_did_or_says_that_it_was_replaced() {
+fn an_open_result_gives_its_old_answers_or_says_that_it_was_replaced() {
     let sandbox = Sandbox::new();
     for (options, is_kept) in [("--parts 3", true), ("--per-doc", true), ("--per-doc --one-file-each", false)] {
         sandbox.pipe("old", &format!("count {options} -o out --overwrite")).ok();
@@ -142,7 +142,7 @@ fn readers_get_the_old_answer_or_the_new_one_while_jobs_overwrite_a_result() {
 }
 
 #[test]
-fn a_url_is_never_taken_for_a_local_path() {
+fn a_url_is_never_mistaken_for_a_local_path() {
     let sandbox = Sandbox::new();
     sandbox.write("in.txt", "a");
     for url in ["s3://bucket/out", "hdfs:/data", "https://host.invalid/a.txt?secret", "file:///out"] {

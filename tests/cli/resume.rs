@@ -21,7 +21,7 @@ fn interrupt(sandbox: &Sandbox, options: &str, name: &str) -> String {
 }
 
 #[test]
-fn the_same_command_keeps_sound_parts_and_writes_the_others() {
+fn the_same_command_keeps_intact_parts_and_writes_the_others() {
     let (sandbox, _) = Sandbox::with_documents(9, 200, 300);
     for (options, name) in [("--parts 200", "-KILL"), ("--per-doc --parts 40", "-TERM"), ("--parts 90", "-HUP")] {
         sandbox.run(&format!("{COUNT} {options} -o clean --overwrite")).ok();

@@ -56,7 +56,7 @@ fn limits_are_refused_with_the_place_and_the_remedy() {
 }
 
 #[test]
-fn a_folder_is_never_written_over_unasked_and_only_our_files_are_removed() {
+fn a_folder_is_overwritten_only_on_request_and_only_our_files_are_removed() {
     let sandbox = Sandbox::new();
     sandbox.write("in.txt", "a b");
     sandbox.run("count in.txt -o out --parts 3 --format model").ok();
@@ -112,7 +112,7 @@ fn results_inside_the_input_folder_are_not_read() {
 }
 
 #[test]
-fn two_jobs_cannot_share_a_folder_and_a_killed_job_blocks_none() {
+fn two_jobs_cannot_share_a_folder_and_a_killed_job_leaves_it_unlocked() {
     let sandbox = Sandbox::new();
     sandbox.write("in.txt", "a");
     let mut first = sandbox.start("exec tallygram count - -o out -v");
@@ -137,7 +137,7 @@ fn ctrl_c_stops_a_job_that_waits_for_input() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
+fn a_closed_pipe_is_not_an_error() {
     let (sandbox, _) = Sandbox::with_documents(8, 100, 200);
     sandbox.run("count in.txt -o out").ok();
     for command in ["count in.txt", "tokenize in.txt", "merge out", "top out -k 100000", "lookup out 1 --prefix"] {

@@ -6,12 +6,12 @@ use crate::shim::{self, PRELOAD, SHIM};
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::tests!(PRELOAD =>
         an_overwrite_that_is_stopped_at_any_step_leaves_the_old_result_or_the_new_one,
-        so_does_an_overwrite_of_parts_that_are_folders,
+        a_stopped_overwrite_of_parts_that_are_folders_leaves_the_old_result_or_the_new_one,
         a_first_job_that_is_stopped_at_any_step_leaves_no_result_or_the_whole_one,
         parts_are_synced_before_the_manifest_and_the_folder_after_it_unless_that_is_turned_off,
         a_part_that_rank_0_cannot_read_whole_is_not_accepted,
         a_file_that_the_user_saves_during_an_overwrite_is_kept,
-        so_is_one_that_the_user_saves_after_a_crash,
+        a_file_that_the_user_saves_after_a_crash_is_kept,
     )
 }
 
@@ -55,7 +55,7 @@ fn stop_at_every_step(old: Option<&str>, new: &str) {
             assert!(is_new || ran.status != Some(0), "{place}");
             assert!(!ran.err.contains("This is a bug"), "{place}");
             outcomes[usize::from(is_new)] += 1;
-            // A first job that has removed its journal is over, and its result is not replaced unasked.
+            // A first job that has removed its journal has finished, and only --overwrite replaces its result.
             let again = sandbox.shell(&count);
             assert!(again.status == Some(0) || (is_new && again.err.contains("already holds")), "{place}{}", again.err);
             let difference = sandbox.shell("diff -r -x _manifest.json out new && tallygram info out --verify");
@@ -69,7 +69,7 @@ fn an_overwrite_that_is_stopped_at_any_step_leaves_the_old_result_or_the_new_one
     stop_at_every_step(Some("--parts 3"), "--parts 2");
 }
 
-fn so_does_an_overwrite_of_parts_that_are_folders() {
+fn a_stopped_overwrite_of_parts_that_are_folders_leaves_the_old_result_or_the_new_one() {
     stop_at_every_step(Some("--per-doc --one-file-each"), "--per-doc --one-file-each");
 }
 
@@ -109,7 +109,7 @@ fn a_part_that_rank_0_cannot_read_whole_is_not_accepted() {
     let lose_data = "find out -name 0-part-\\* -exec truncate -c -s 0 {} + 2>/dev/null; true";
     sandbox
         .shell(&format!("SHIM_FOLDER=$PWD/out SHIM_FAULT='{lose_data}' {SHIM} tallygram count new.txt -o $PWD/out"))
-        .fails(1, &["part-00000.tsv", "rank 0 finds 0"]);
+        .fails(1, &["part-00000.tsv", "found 0)"]);
     assert!(!sandbox.path("out").exists());
 }
 
@@ -128,7 +128,7 @@ fn a_file_that_the_user_saves_during_an_overwrite_is_kept() {
     }
 }
 
-fn so_is_one_that_the_user_saves_after_a_crash() {
+fn a_file_that_the_user_saves_after_a_crash_is_kept() {
     let sandbox = sandbox();
     sandbox.run("count old.txt -o out && cp out/_manifest.json before").ok();
     let count = "tallygram count new.txt --format tsv.gz -o $PWD/out --overwrite";

@@ -4,7 +4,7 @@ use crate::sandbox::Sandbox;
 use crate::shim::{self, PRELOAD, SHIM};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    crate::tests!(PRELOAD => any_change_to_a_file_that_is_being_read_fails_the_job, new_permissions_and_links_are_no_change)
+    crate::tests!(PRELOAD => any_change_to_a_file_that_is_being_read_fails_the_job, new_permissions_and_links_do_not_count_as_changes)
 }
 
 fn sandbox() -> Sandbox {
@@ -45,7 +45,7 @@ fn any_change_to_a_file_that_is_being_read_fails_the_job() {
     sandbox.shell(&count_during(rewrite, "plain", "count -n 1 < in")).fails(1, &["standard input was rewritten"]);
 }
 
-fn new_permissions_and_links_are_no_change() {
+fn new_permissions_and_links_do_not_count_as_changes() {
     let sandbox = sandbox();
     let expected = sandbox.run("count plain -n 1").ok();
     for change in ["chmod 400 in && touch done", "ln in link && touch done"] {

@@ -1,4 +1,4 @@
-//! Two jobs on one folder, where the system's locks do not hold between them (a mock of Lustre's `localflock`).
+//! Two jobs on one folder, where the system's locks do not work between them (a mock of Lustre's `localflock`).
 
 use std::io::Write;
 
@@ -8,7 +8,7 @@ use crate::shim::{self, PRELOAD, SHIM};
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::tests!(PRELOAD =>
         the_second_job_is_refused_and_the_first_finishes,
-        a_job_that_seems_dead_is_taken_over_and_cannot_spoil_the_result,
+        a_job_that_seems_dead_is_taken_over_and_cannot_damage_the_result,
     )
 }
 
@@ -32,7 +32,7 @@ fn the_second_job_is_refused_and_the_first_finishes() {
     assert_eq!(sandbox.lines("out"), "first\t1\n");
 }
 
-fn a_job_that_seems_dead_is_taken_over_and_cannot_spoil_the_result() {
+fn a_job_that_seems_dead_is_taken_over_and_cannot_damage_the_result() {
     let (sandbox, first) = first_job();
     signal("-STOP", first.child.id());
     let second = sandbox.shell(&format!("SHIM_LOCKS=local {SHIM} tallygram count in.txt -o out"));

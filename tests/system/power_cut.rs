@@ -17,8 +17,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
     )
 }
 
-/// Runs `job` with a disk at `disk`. Then starts up from each copy of its image in `cuts/`, and copies the
-/// result that it has to `found/`.
+/// Runs `job` with a disk at `disk`. Then mounts each copy of its image in `cuts/`, and copies the
+/// result on it to `found/`.
 fn with_power_cuts(sandbox: &Sandbox, job: &str) {
     let script = format!(
         "set -e; rm -rf image disk cuts found; mkdir cuts found; {MOUNT}
@@ -32,7 +32,7 @@ fn with_power_cuts(sandbox: &Sandbox, job: &str) {
     sandbox.shell("unshare -m bash script").ok();
 }
 
-/// A commit of the file system's journal is the worst moment: it has new names, but not the data behind them.
+/// A commit of the file system's journal is the worst moment: the disk has the new names, but not their data.
 const CUT: &str = "touch disk/other && sync disk/other && cp image cuts/$(ls cuts | wc -l)";
 
 fn a_result_survives_a_power_cut_just_after_its_job_unless_it_is_not_synced() {
@@ -67,7 +67,7 @@ fn a_power_cut_at_any_step_of_an_overwrite_leaves_the_old_result_or_the_new_one(
         outcomes[answers.iter().position(|answer| *answer == found).expect("it is the old or the new result")] += 1;
     }
     assert!(outcomes[0] > 20 && outcomes[1] > 10, "{outcomes:?}");
-    // The lock file of each copy is blank, so each job first watches it. They do that side by side.
+    // The lock file of each copy is blank, so each job first watches it. They do that in parallel.
     sandbox.shell(&format!("ls found | xargs -P 100 -I CUT {new} -o found/CUT/out")).ok();
     for cut in sandbox.names("found") {
         assert_eq!(sandbox.names(format!("found/{cut}/out")).len(), 5, "{cut}");

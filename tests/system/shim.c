@@ -2,7 +2,7 @@
 //
 //   SHIM_FOLDER   Each call that changes or syncs something below this absolute path is a step.
 //   SHIM_LOG      A file that gets a line for each step.
-//   SHIM_STEP     The step, from 1, at which SHIM_FAULT strikes. Without it, every step.
+//   SHIM_STEP     The step, from 1, at which SHIM_FAULT happens. Without it, every step.
 //   SHIM_FAULT    "kill", "error", "errors" (from that step on), or a shell command to run first.
 //   SHIM_READ     The file before whose third read the shell command SHIM_FAULT runs.
 //   SHIM_LOCKS    If set, every flock succeeds, as between two hosts whose locks are local.
@@ -27,7 +27,7 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int steps, reads;
 
-__attribute__((constructor)) static void spare_child_processes(void) { unsetenv("LD_PRELOAD"); }
+__attribute__((constructor)) static void exempt_child_processes(void) { unsetenv("LD_PRELOAD"); }
 
 static char *path_of(int fd, char *path) {
     char link[40];
@@ -95,10 +95,19 @@ int MPI_Testany(int count, void *requests, int *place, int *done, void *status) 
     return REAL(MPI_Testany)(count, requests, place, done, status);
 }
 
-ssize_t read(int fd, void *bytes, size_t size) {
+static void before_read(int fd) {
     const char *file = getenv("SHIM_READ");
     if (file && !strcmp(path_of(fd, (char[PATH_MAX]){0}), file) && __sync_add_and_fetch(&reads, 1) == 3) {
         if (system(getenv("SHIM_FAULT"))) abort();
     }
+}
+
+ssize_t read(int fd, void *bytes, size_t size) {
+    before_read(fd);
     return REAL(read)(fd, bytes, size);
+}
+
+ssize_t pread64(int fd, void *bytes, size_t size, off64_t offset) {
+    before_read(fd);
+    return REAL(pread64)(fd, bytes, size, offset);
 }

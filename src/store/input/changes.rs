@@ -3,9 +3,18 @@
 use std::io;
 
 use super::file::InputFile;
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result, in_parallel};
 use crate::store::object::Status;
+use crate::store::select::store_to_read;
 use crate::store::version::{Change, Version};
+
+/// Fails if any of the files that this process has listed has changed since then.
+pub fn check_unchanged(files: &[InputFile]) -> Result<()> {
+    let check =
+        |file: &InputFile| check_version(file, file.version(), store_to_read(file.path())?.fresh_status(file.path()));
+    let check_all = |files: &&[InputFile]| files.iter().filter(|file| file.is_listed_file()).try_for_each(check);
+    in_parallel(&Vec::from_iter(files.chunks(256)), check_all).map(drop)
+}
 
 /// Fails unless `file`, whose status is `now`, still has the content of its `earlier` version.
 pub fn check_version(file: &InputFile, earlier: &Version, now: io::Result<Status>) -> Result<()> {

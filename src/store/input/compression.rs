@@ -5,12 +5,12 @@ use std::io::{self, BufRead, BufReader, Read};
 use bzip2::bufread::BzDecoder;
 use flate2::bufread::GzDecoder;
 
-use super::InputFile;
+use super::file::InputFile;
 use crate::base::{Error, Result};
 
 pub type Bytes = Box<dyn Read + Send>;
 
-/// Compressions that are not read: the name, the first bytes, and a command that decompresses a file.
+/// Unsupported compressions: the name, the first bytes, and a command that decompresses a file.
 const UNSUPPORTED: [(&str, &[u8], &str); 7] = [
     ("LZ4", b"\x04\x22\x4D\x18", "lz4 -d"),
     ("LZ4", b"\x02\x21\x4C\x18", "lz4 -d"),
@@ -44,21 +44,21 @@ impl Compression {
         match head {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
-            // "BZh" could start a text, so the magic of the first block or of the end is asked for too.
+            // "BZh" could start a text, so the magic number of the first block, or of the end, must follow.
             [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', _, 0x17, ..] => Some(Self::Bzip2),
             [0xFD, b'7', b'z', b'X', b'Z', ..] => Some(Self::Xz),
             _ => None,
         }
     }
 
-    pub fn decoder(self, packed: Bytes) -> io::Result<Bytes> {
-        let packed = BufReader::with_capacity(128 << 10, packed);
+    pub fn decoder(self, compressed: Bytes) -> io::Result<Bytes> {
+        let compressed = BufReader::with_capacity(128 << 10, compressed);
         Ok(match self {
-            Self::Gzip => Box::new(Members::new(packed, GzDecoder::new, GzDecoder::into_inner)),
-            Self::Bzip2 => Box::new(Members::new(packed, BzDecoder::new, BzDecoder::into_inner)),
-            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(packed)),
+            Self::Gzip => Box::new(Members::new(compressed, GzDecoder::new, GzDecoder::into_inner)),
+            Self::Bzip2 => Box::new(Members::new(compressed, BzDecoder::new, BzDecoder::into_inner)),
+            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(compressed)),
             Self::Zstd => {
-                let mut decoder = zstd::Decoder::with_buffer(packed)?;
+                let mut decoder = zstd::Decoder::with_buffer(compressed)?;
                 decoder.window_log_max(31)?;
                 Box::new(decoder)
             }
@@ -71,34 +71,36 @@ pub fn is_compressed(head: &[u8]) -> bool {
     Compression::of(head).is_some()
 }
 
-/// Fails if a file that has none of our compressions has another, or should have one by its name.
+/// Checks a file that has none of the supported compressions. Fails if it has an unsupported one, or if its name
+/// says that it is compressed.
 pub fn check_uncompressed(file: &InputFile, head: &[u8]) -> Result<()> {
     let (extension, is_named_compressed) = file.extension();
     let by_magic =
         UNSUPPORTED.iter().find(|(_, magic, _)| head.starts_with(magic)).map(|&(name, _, tool)| (name, tool));
-    // A text in Breton is also named `.br`.
+    // The extension alone is not enough, because `.br` is also used for text in Breton.
     let is_binary =
         || head.iter().any(|&byte| byte <= 8) || str::from_utf8(head).is_err_and(|bad| bad.error_len().is_some());
     let by_name = UNSUPPORTED_EXTENSIONS.iter().find(|(_, named, _)| *named == extension && is_binary());
-    let problem = match by_magic.or(by_name.map(|&(name, _, tool)| (name, tool))) {
-        Some((name, tool)) => format!(
-            "this is compressed with {name}, and tallygram reads only gzip, zstd, bzip2 and xz. Decompress it first, with: {tool}"
-        ),
+    let error = match by_magic.or(by_name.map(|&(name, _, tool)| (name, tool))) {
+        Some((name, tool)) => {
+            Error::data(format!("this is compressed with {name}, and tallygram reads only gzip, zstd, bzip2 and xz"))
+                .remedy(format!("decompress it first, with: {tool}"))
+        }
         None if is_named_compressed && head.starts_with(b"version https://git-lfs.") => {
-            "this is a Git LFS pointer, and not the file that it stands for. Fetch that with: git lfs pull".to_owned()
+            Error::data("this is a Git LFS pointer, not the file itself").remedy("fetch the file with: git lfs pull")
         }
         None if is_named_compressed => {
-            "its name says that it is compressed, but it does not start as gzip, zstd, bzip2 or xz do. \
-             Fetch it again, or rename it if it is plain text"
-                .to_owned()
+            Error::data("its name says that it is compressed, but its content is not gzip, zstd, bzip2 or xz")
+                .remedy("fetch it again")
+                .remedy("rename it if it is plain text")
         }
         None => return Ok(()),
     };
-    Err(Error::data(problem).at(file))
+    Err(error.in_file(file.path()))
 }
 
-/// Decodes the members of a gzip or bzip2 file, one after another. Zeros may follow the last one, as where a file
-/// was padded to whole blocks. The libraries' own decoders take those for a damaged member.
+/// Decodes the members of a gzip or bzip2 file, one after another. Zeros may follow the last one if the file was
+/// padded to a block size. The libraries' own decoders would report those as a damaged member.
 struct Members<D> {
     decoder: Option<D>,
     start: fn(BufReader<Bytes>) -> D,
@@ -106,8 +108,8 @@ struct Members<D> {
 }
 
 impl<D> Members<D> {
-    fn new(packed: BufReader<Bytes>, start: fn(BufReader<Bytes>) -> D, end: fn(D) -> BufReader<Bytes>) -> Self {
-        Self { decoder: Some(start(packed)), start, end }
+    fn new(compressed: BufReader<Bytes>, start: fn(BufReader<Bytes>) -> D, end: fn(D) -> BufReader<Bytes>) -> Self {
+        Self { decoder: Some(start(compressed)), start, end }
     }
 }
 
@@ -117,11 +119,11 @@ impl<D: Read> Read for Members<D> {
             if let size @ 1.. = decoder.read(buffer)? {
                 return Ok(size);
             }
-            let mut packed = (self.end)(self.decoder.take().expect("a member has just ended"));
-            if packed.fill_buf()?.first().is_some_and(|&byte| byte != 0) {
-                self.decoder = Some((self.start)(packed));
-            } else if packed.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?.is_some() {
-                // A download that left a hole looks like this, and has lost whole members.
+            let mut compressed = (self.end)(self.decoder.take().expect("a member has just ended"));
+            if compressed.fill_buf()?.first().is_some_and(|&byte| byte != 0) {
+                self.decoder = Some((self.start)(compressed));
+            } else if compressed.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?.is_some() {
+                // Zeros with more data after them are a hole from a failed download. Members have been lost.
                 return Err(io::Error::other("it has a run of zeros in the middle"));
             }
         }

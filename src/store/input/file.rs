@@ -1,16 +1,20 @@
 //! One file of the input, as rank 0 saw it.
 
 use std::ffi::OsString;
-use std::fs::Metadata;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::version::Version;
-use crate::base::{Error, Result, read_ahead, refuse_url, table_hash};
+use crate::base::{Error, ErrorKind, Result};
+use crate::store::backend::ReadStore;
+use crate::store::object::Status;
+use crate::store::paths::is_stdin;
+use crate::store::select::store_to_read;
+use crate::store::version::Version;
+
+/// How much of a file's start is prefetched.
+const PREFETCH_BYTES: u64 = 128 << 10;
 
 const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "bz2", "xz"];
 
@@ -18,46 +22,52 @@ const COMPRESSED_EXTENSIONS: [&str; 7] = ["gz", "gzip", "bgz", "zst", "zstd", "b
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputFile {
     path: OsString,
-    /// Where in the path the part below the input folder starts.
+    /// The offset in `path` of the part below the input folder.
     name_start: usize,
-    /// The size in bytes. A stream (standard input, a pipe) has none: it is read once, by rank 0.
+    /// The size in bytes. A stream (standard input or a pipe) has none. It is read once, by rank 0.
     pub size: Option<u64>,
-    /// When the file last changed, in seconds and nanoseconds.
-    pub modified: (i64, i64),
-    /// A hash of the time of the last change of any kind, which no program can set back.
-    pub changed: u64,
+    /// It is all zeros for a stream or a placeholder.
+    version: Version,
+    /// Whether this process found the file by listing the input.
+    #[serde(skip)]
+    is_listed: bool,
     /// For a stream, its first bytes once this process has read them. Clones share them.
     #[serde(skip)]
-    pub(super) stream_start: Option<Arc<OnceLock<Vec<u8>>>>,
-    /// The version that this process found, if the file is from its listing of the input.
-    #[serde(skip)]
-    pub(super) listed: Option<Version>,
+    stream_start: Option<Arc<OnceLock<Vec<u8>>>>,
 }
 
 impl InputFile {
-    pub(super) fn new(path: PathBuf, name_start: usize, metadata: Option<&Metadata>) -> Self {
-        let regular = metadata.filter(|metadata| metadata.is_file());
-        let modified = regular.map_or((0, 0), |metadata| (metadata.mtime(), metadata.mtime_nsec()));
+    /// A file that the listing has found. A stream has no version.
+    pub(super) fn listed(path: PathBuf, name_start: usize, version: Option<Version>) -> Self {
         Self {
             path: path.into(),
             name_start,
-            size: regular.map(Metadata::len),
-            modified,
-            changed: regular.map_or(0, |metadata| table_hash(&(metadata.ctime(), metadata.ctime_nsec()))),
-            stream_start: regular.is_none().then(Arc::default),
-            listed: regular.and_then(Version::of),
+            size: version.map(|version| version.size),
+            version: version.unwrap_or_default(),
+            is_listed: true,
+            stream_start: version.is_none().then(Arc::default),
         }
     }
 
     /// The file at `path`, or standard input for `-`.
     pub fn at(path: &Path) -> Result<Self> {
-        let metadata = (path != Path::new("-")).then(|| metadata(path)).transpose()?;
-        Ok(Self { listed: None, ..Self::new(path.into(), 0, metadata.as_ref()) })
+        let version = if is_stdin(path) { None } else { status_of_input(store_to_read(path)?, path)?.file_version() };
+        Ok(Self { is_listed: false, ..Self::listed(path.into(), 0, version) })
     }
 
-    /// Stands in a task for `size` bytes that the job reads by other means. It is never opened.
+    /// A stand-in, in a task, for `size` bytes that the job reads by other means. It is never opened.
     pub fn placeholder(path: PathBuf, size: u64) -> Self {
-        Self { size: Some(size), ..Self::new(path, 0, None) }
+        Self { size: Some(size), is_listed: false, ..Self::listed(path, 0, None) }
+    }
+
+    /// The version that rank 0 saw.
+    pub(in crate::store) fn version(&self) -> &Version {
+        &self.version
+    }
+
+    /// Whether this is a regular file that this process found by listing the input.
+    pub(super) fn is_listed_file(&self) -> bool {
+        self.is_listed && !self.is_stream()
     }
 
     /// The first bytes of a stream that this process has read.
@@ -83,16 +93,16 @@ impl InputFile {
 
     /// Whether this is standard input.
     pub fn is_stdin(&self) -> bool {
-        self.path == "-"
+        is_stdin(self.path())
     }
 
-    /// The path below the input folder, or the whole path of a file that was named itself.
+    /// The path below the input folder, or the whole path of a file that the user named directly.
     pub fn name(&self) -> &[u8] {
-        &self.path.as_bytes()[self.name_start..]
+        &self.path.as_encoded_bytes()[self.name_start..]
     }
 
-    /// The last extension in lower case, not counting one that names a compression, and whether
-    /// there is such a one.
+    /// The extension that names the file's format, in lower case, and whether the extension of a compression
+    /// follows it. For `a.JSONL.gz` this is `("jsonl", true)`.
     pub fn extension(&self) -> (String, bool) {
         let of = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         match of(self.path()) {
@@ -101,7 +111,7 @@ impl InputFile {
         }
     }
 
-    /// A guess at how many bytes of text each byte of the file holds.
+    /// An estimate of how many bytes of text each byte of the file holds.
     pub fn expansion(&self) -> u64 {
         match self.extension() {
             (_, true) => 3,
@@ -115,30 +125,22 @@ impl InputFile {
         self.prefetch();
     }
 
-    /// Tells the store that the start of the file will soon be read.
+    /// Advises the store that the start of the file will soon be read.
     pub fn prefetch(&self) {
-        if cfg!(target_os = "linux")
-            && let Some(Ok(file)) = self.size.map(|_| std::fs::File::open(self.path()))
+        if !self.is_stream()
+            && let Ok(store) = store_to_read(self.path())
         {
-            read_ahead(&file, 0..128 << 10);
+            store.prefetch(self.path(), PREFETCH_BYTES);
         }
     }
 
-    /// Fails unless this host sees the file as rank 0 saw it.
-    pub fn check(&self, metadata: std::io::Result<Metadata>) -> Result<()> {
-        self.check_size(metadata.map_err(|cause| Error::io("read", self.path(), &cause))?.len())
-    }
-
-    pub(super) fn check_size(&self, size: u64) -> Result<()> {
-        match self.size {
-            Some(listed) if listed != size => Err(Error::new(
-                crate::ErrorKind::Host,
-                format!(
-                    "{self} has {size} bytes, but had {listed} when rank 0 listed it. Count files that are not being written, and are the same on every host"
-                ),
-            )),
-            _ => Ok(()),
-        }
+    /// Fails unless `found`, which is the size that this host sees now, is the size that rank 0 saw.
+    pub(super) fn check_size(&self, found: u64) -> Result<()> {
+        let Some(listed) = self.size.filter(|&listed| listed != found) else { return Ok(()) };
+        Err(Error::new(ErrorKind::Host, "the size differs from when rank 0 listed the file")
+            .mismatch(format_args!("{listed} bytes"), found)
+            .in_file(self.path())
+            .remedy("count files that are not being written, and are the same on every host"))
     }
 }
 
@@ -148,7 +150,7 @@ impl std::fmt::Display for InputFile {
     }
 }
 
-pub(super) fn metadata(path: &Path) -> Result<Metadata> {
-    refuse_url(path)?;
-    path.metadata().map_err(|cause| Error::data(Error::io("read", path, &cause)))
+/// The status of an input. A missing input is the user's mistake, so the error is not one to retry on another host.
+pub(super) fn status_of_input(store: &dyn ReadStore, path: &Path) -> Result<Status> {
+    store.status(path).map_err(|cause| Error::io("read", path, &cause).with_kind(ErrorKind::Data))
 }

@@ -1,6 +1,6 @@
-//! The globs of `--include` and `--exclude`.
+//! The globs that include or exclude files in an input folder.
 
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::base::{Error, Result};
@@ -10,7 +10,7 @@ pub struct Globs(Vec<String>);
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let glob = |pattern: &String| match fast_glob::validate(pattern) {
-            // The library would take this for a negation.
+            // The library would read a leading `!` as a negation.
             Ok(()) if pattern.starts_with('!') => Ok(format!("\\{}", pattern.trim_end_matches('/'))),
             Ok(()) => Ok(pattern.trim_start_matches("./").trim_end_matches('/').to_owned()),
             Err(cause) => Err(Error::usage(format!("{pattern} is not a glob: {cause}"))),
@@ -22,17 +22,19 @@ impl Globs {
         self.0.is_empty()
     }
 
-    /// Whether a glob spells out this name for a folder, as `.cache/*.txt` does for `.cache`.
-    pub fn names_folder(&self, name: &std::ffi::OsStr) -> bool {
+    /// Whether a glob has exactly this name as one of its folders, as `.cache/*.txt` does for `.cache`.
+    pub fn names_folder(&self, name: &OsStr) -> bool {
         self.0.iter().any(|glob| glob.split('/').rev().skip(1).any(|folder| name == folder))
     }
 
-    /// Whether a glob matches the path, its part below the input folder, or its last name.
+    /// Whether a glob matches the whole path, the file name, or the part below the input folder, which starts at
+    /// the offset `name_start`.
     pub fn matches(&self, path: &Path, name_start: usize) -> bool {
         self.0.iter().any(|glob| {
-            let whole = path.strip_prefix(".").unwrap_or(path).as_os_str().as_bytes();
-            let (below, name) = (&path.as_os_str().as_bytes()[name_start..], path.file_name().unwrap_or_default());
-            [whole, below, name.as_bytes()].iter().any(|text| fast_glob::glob_match(glob, text))
+            let whole = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes();
+            let (below, name) =
+                (&path.as_os_str().as_encoded_bytes()[name_start..], path.file_name().unwrap_or_default());
+            [whole, below, name.as_encoded_bytes()].iter().any(|text| fast_glob::glob_match(glob, text))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What a walk through a folder does not read, and the record of that for the summary and the manifest.
+//! The rules for what is skipped in an input folder, and the record of it for the summary and the manifest.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::base::{Totals, grouped};
 
-/// So many names of each kind are listed.
+/// A note lists at most this many names.
 const MOST_NAMES: usize = 20;
 
 /// Files and folders that describe a data set, and are not its text.
@@ -36,7 +36,7 @@ const METADATA: [&str; 17] = [
 
 /// Why something in a folder is not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum SkipReason {
     Hidden,
     Metadata,
     Result,
@@ -46,38 +46,38 @@ pub enum Reason {
     Duplicate,
 }
 
-impl Reason {
-    /// The reason that a name alone gives, if any.
+impl SkipReason {
+    /// The reason to skip anything of this name, if there is one.
     pub fn of_name(name: &OsStr) -> Option<Self> {
         let name = name.as_encoded_bytes();
         if name.starts_with(b".") {
             return Some(Self::Hidden);
         }
-        // Comparing one byte first spares nearly all names nearly all of the globs.
+        // Globs are slow. A name can match only if its first byte occurs in the glob, which rules out most of them.
         let matches =
             |glob: &&str| glob.bytes().any(|byte| name.first() == Some(&byte)) && fast_glob::glob_match(glob, name);
         METADATA.iter().any(matches).then_some(Self::Metadata)
     }
 
-    /// The name of its count in the manifest, the words for one and for several, and a remedy.
+    /// The name of its count in the manifest, the singular and plural nouns, and advice that ends its note.
     fn words(self) -> [&'static str; 4] {
-        const INCLUDE: &str = ". To read one, name it as an input, or match its files with --include";
+        const ADVICE: &str = ". To read one, name it as an input";
         match self {
-            Self::Hidden => ["skipped_hidden", "hidden file or folder", "hidden files or folders", INCLUDE],
-            Self::Metadata => ["skipped_metadata", "metadata file", "metadata files", INCLUDE],
+            Self::Hidden => ["skipped_hidden", "hidden file or folder", "hidden files or folders", ADVICE],
+            Self::Metadata => ["skipped_metadata", "metadata file", "metadata files", ADVICE],
             Self::Result => ["skipped_results", "result of tallygram", "results of tallygram", ""],
-            Self::Special => ["skipped_special", "pipe or device", "pipes or devices", ". To read one, name it"],
+            Self::Special => ["skipped_special", "pipe or device", "pipes or devices", ADVICE],
             Self::Duplicate => ["skipped_duplicates", "second path to a file", "further paths to files", ""],
         }
     }
 }
 
-/// For each reason, how much was skipped, and the first names.
+/// For each reason, how many files or folders were skipped, and the names of the first ones.
 #[derive(Default)]
-pub struct Skipped(BTreeMap<Reason, (u64, Vec<String>)>);
+pub struct Skipped(BTreeMap<SkipReason, (u64, Vec<String>)>);
 
 impl Skipped {
-    pub fn add(&mut self, reason: Reason, path: &Path) {
+    pub fn add(&mut self, reason: SkipReason, path: &Path) {
         let (count, names) = self.0.entry(reason).or_default();
         *count += 1;
         if names.len() < MOST_NAMES {
@@ -85,7 +85,7 @@ impl Skipped {
         }
     }
 
-    pub fn has(&self, reason: Reason) -> bool {
+    pub fn has(&self, reason: SkipReason) -> bool {
         self.0.contains_key(&reason)
     }
 
@@ -93,16 +93,24 @@ impl Skipped {
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for (reason, (count, names)) in &self.0 {
-            let [key, one, several, remedy] = reason.words();
-            let (noun, more) =
-                (if *count == 1 { one } else { several }, if *count > names.len() as u64 { ", …" } else { "" });
+            let [key, .., advice] = reason.words();
             totals.add(key, *count);
-            totals.note(format!(
-                "in the input, skipped {} {noun}: {}{more}{remedy}",
-                grouped(*count),
-                names.join(", ")
-            ));
+            totals.note(format!("in the input, skipped {}{advice}", describe(*reason, *count, names)));
         }
         totals
     }
+
+    /// All that was skipped, in one sentence.
+    pub fn summary(&self) -> String {
+        let each = self.0.iter().map(|(reason, (count, names))| describe(*reason, *count, names));
+        format!("skipped {}", Vec::from_iter(each).join("; "))
+    }
+}
+
+/// For example, `2 metadata files: in/LICENSE, in/README.md`.
+fn describe(reason: SkipReason, count: u64, names: &[String]) -> String {
+    let [_, singular, plural, _] = reason.words();
+    let noun = if count == 1 { singular } else { plural };
+    let more = if count > names.len() as u64 { ", …" } else { "" };
+    format!("{} {noun}: {}{more}", grouped(count), names.join(", "))
 }

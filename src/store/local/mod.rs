@@ -1,7 +1,9 @@
-//! The store of local and mounted file systems.
+//! The store of local and mounted file systems, and the standard streams.
 
-pub mod read;
+mod lock;
+mod read;
 pub mod stdio;
+mod write;
 
 /// The store of every path that is not a URL.
 pub struct Local;

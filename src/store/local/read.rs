@@ -1,22 +1,30 @@
-//! Reads local files.
+//! Lists and reads local files.
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::process::{Resource, getrlimit};
+use walkdir::{DirEntry, WalkDir};
+
 use super::Local;
-use crate::base::table_hash;
-use crate::store::backend::ReadStore;
+use crate::base::{Result, read_ahead, table_hash};
+use crate::store::backend::{Found, ReadStore};
 use crate::store::object::{Kind, Object, ReadHandle, Status};
 use crate::store::version::Version;
 
-pub fn status_of(metadata: Metadata) -> Status {
-    let kind = match metadata.file_type() {
-        kind if kind.is_file() => Kind::File,
-        kind if kind.is_dir() => Kind::Folder,
+fn kind_of(is_file: bool, is_folder: bool) -> Kind {
+    match (is_file, is_folder) {
+        (true, _) => Kind::File,
+        (_, true) => Kind::Folder,
         _ => Kind::Stream,
-    };
+    }
+}
+
+pub fn status_of(metadata: Metadata) -> Status {
+    let kind = kind_of(metadata.is_file(), metadata.is_dir());
     let version = Version {
         size: metadata.len(),
         modified: (metadata.mtime(), metadata.mtime_nsec()),
@@ -25,6 +33,11 @@ pub fn status_of(metadata: Metadata) -> Status {
         attributes: table_hash(&(metadata.mode(), metadata.uid(), metadata.gid(), metadata.nlink())),
     };
     Status { kind, version, id: (metadata.dev(), metadata.ino()), has_hard_links: metadata.nlink() > 1 }
+}
+
+/// Opens a file for reading. If it is a pipe with no writer, this does not wait for one.
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
 pub struct OpenFile {
@@ -47,13 +60,59 @@ impl ReadStore for Local {
         path.metadata().map(status_of)
     }
 
+    fn fresh_status(&self, path: &Path) -> io::Result<Status> {
+        // Opening a file makes NFS fetch its size and times again.
+        open_without_waiting(path)?.metadata().map(status_of)
+    }
+
     fn open(&self, path: &Path) -> io::Result<Object> {
         let file = File::open(path)?;
         let status = status_of(file.metadata()?);
         Ok(Object::new(OpenFile { file, is_stream: status.kind == Kind::Stream }, status))
     }
 
+    fn open_limit(&self) -> u64 {
+        getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+    }
+
+    fn prefetch(&self, path: &Path, bytes: u64) {
+        // Only Linux takes the advice, so elsewhere opening the file would be wasted.
+        if cfg!(target_os = "linux")
+            && let Ok(file) = File::open(path)
+        {
+            read_ahead(&file, 0..bytes);
+        }
+    }
+
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
         path.canonicalize()
+    }
+
+    fn names(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    fn walk(&self, root: &Path, visit: &mut dyn FnMut(Found) -> Result<bool>) -> Result<()> {
+        // Comparing whole paths as bytes gives the order of the names, and is quicker than extracting the names.
+        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+        let mut entries = WalkDir::new(root).follow_links(true).min_depth(1).sort_by(by_name).into_iter();
+        while let Some(entry) = entries.next() {
+            match entry {
+                Ok(entry) => {
+                    let kind = kind_of(entry.file_type().is_file(), entry.file_type().is_dir());
+                    if !visit(Found::Item(entry.into_path(), kind))? && kind == Kind::Folder {
+                        entries.skip_current_dir();
+                    }
+                }
+                Err(error) => {
+                    let path = error.path().unwrap_or(root).to_owned();
+                    visit(match error.into_io_error() {
+                        Some(cause) => Found::Unreadable(path, cause),
+                        None => Found::Loop(path),
+                    })?;
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -5,9 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Folder, is_result_folder};
+use super::folder::Folder;
 use crate::base::{Error, Result};
-use crate::store::check_supported;
+use crate::store::backend::if_present;
+use crate::store::paths::check_supported;
+use crate::store::select::store_to_write;
+use crate::store::stored::manifest::is_result_folder;
 
 fn stages_folder(result: &Path) -> Result<PathBuf> {
     check_supported(result)?;
@@ -23,12 +26,12 @@ pub fn stage_folder(result: &Path, number: usize) -> Result<PathBuf> {
 /// Removes all intermediate results of the job that wrote `result`, if there are any. Files that the user has put
 /// among them stay, and so do the folders that hold such files.
 pub fn remove_stage_results(result: &Path) -> Result<()> {
-    let folder = stages_folder(result)?;
-    let entries = super::disk::if_present(std::fs::read_dir(&folder));
-    let Some(entries) = entries.map_err(|cause| Error::io("read", &folder, &cause))? else { return Ok(()) };
-    for stage in entries.flatten().map(|entry| entry.path()).filter(|path| is_result_folder(path)) {
+    let (store, folder) = (store_to_write(result)?, stages_folder(result)?);
+    let names = if_present(store.names(&folder)).map_err(|cause| Error::io("read", &folder, &cause))?;
+    let Some(names) = names else { return Ok(()) };
+    for stage in names.iter().map(|name| folder.join(name)).filter(|path| is_result_folder(path)) {
         Folder::remove_result(&stage)?;
     }
-    let _ = std::fs::remove_dir(&folder);
+    let _ = store.remove_empty_folder(&folder);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-/// An XXH3-64, shown as `xxhsum -H3` shows it.
+/// An XXH3-64 hash. In JSON it is in hexadecimal, as `xxhsum -H3` shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Checksum(pub u64);
@@ -31,7 +31,8 @@ impl TryFrom<String> for Checksum {
     }
 }
 
-/// A file of a result. For a folder of files it covers their bytes, in the order of their names.
+/// The name, size and checksum of a file of a result. For a part that is a folder, the size and the checksum are
+/// those of all its files, joined in the order of their numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileSum {
     /// The name in the result folder.
@@ -42,16 +43,21 @@ pub struct FileSum {
     pub checksum: Checksum,
 }
 
+/// The size and the checksum of the bytes so far.
 #[derive(Default)]
-pub(super) struct Sum {
+pub struct RunningSum {
     hasher: XxHash3_64,
     pub bytes: u64,
 }
 
-impl Sum {
+impl RunningSum {
     pub fn add(&mut self, bytes: &[u8]) {
         self.hasher.write(bytes);
         self.bytes += bytes.len() as u64;
+    }
+
+    pub fn matches(&self, file: &FileSum) -> bool {
+        (self.bytes, Checksum(self.hasher.finish())) == (file.bytes, file.checksum)
     }
 
     pub fn finish(&self, name: String) -> FileSum {

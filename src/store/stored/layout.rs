@@ -1,4 +1,15 @@
-//! The names in a result folder, other than those of the parts.
+//! The names in a result folder.
+//!
+//! ```text
+//! _manifest.json       describes the result, and exists only when it is complete
+//! part-00000.tsv       a part
+//! _part-00000.index    one of its indexes
+//!
+//! _lock                exists while a job runs
+//! _tmp-TOKEN/          the drafts: the files that the ranks of one launch are writing
+//! _staged-ID/          the finished parts that wait for the commit
+//! _unfinished.jsonl    the journal, which lists those parts for a resume
+//! ```
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -5,11 +5,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::checksum::{Checksum, FileSum};
 use super::layout::{JOURNAL, MANIFEST, is_part_name};
-use super::stored::StoredFiles;
-use super::{Checksum, FileSum, Snapshot};
-use crate::base::{Error, Result, Totals, refuse_url};
+use crate::base::{Error, ErrorKind, Result, Totals};
 use crate::runs::Partition;
+use crate::store::backend::ReadStore;
+use crate::store::object::Kind;
+use crate::store::select::store_to_read;
 
 /// The version of the result folder and of every format in it.
 pub const FORMAT_VERSION: u32 = 2;
@@ -17,25 +19,25 @@ pub const FORMAT_VERSION: u32 = 2;
 /// What a result holds, and how it was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
-    /// See [`FORMAT_VERSION`].
+    /// The version of the result folder's format.
     pub format_version: u32,
     /// The version of the program that wrote the result.
     pub tallygram: String,
-    /// A random number that tells this result from all others. Format version 1 has none.
+    /// A random number that identifies this result. Format version 1 has none.
     pub id: Option<Checksum>,
-    /// The job's options: all that bears on the bytes of the parts.
+    /// The job's options: everything that affects the bytes of the parts.
     pub options: Value,
-    /// Stands for the options and the input files, unless some were streams.
+    /// A checksum of the options and of the list of input files. There is none if the input had a stream.
     pub job: Option<Checksum>,
     /// What was read.
     pub input: Totals,
-    /// The n-grams of each order that has any.
+    /// Statistics for each order that has any n-grams.
     pub orders: Vec<OrderStats>,
     /// The parts, by partition.
     pub parts: Vec<Part>,
     /// The wall time of the launch that finished the result.
     pub seconds: f64,
-    /// How often that launch read the input.
+    /// How many times that launch read the input.
     pub passes: usize,
     /// How many parts it kept from earlier launches.
     pub resumed_parts: usize,
@@ -43,12 +45,12 @@ pub struct Manifest {
     pub ranks: Vec<RankReport>,
 }
 
-/// The n-grams of one order.
+/// Statistics on the n-grams of one order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OrderStats {
     /// The order.
     pub n: usize,
-    /// How many lines there are.
+    /// The number of rows.
     pub distinct: u64,
     /// The sum of their counts.
     pub total: u64,
@@ -86,6 +88,12 @@ impl Part {
     pub fn files(&self) -> impl DoubleEndedIterator<Item = &FileSum> {
         self.indexes.iter().chain([&self.file])
     }
+
+    /// Whether all its files have names that a job could have given them. This keeps a damaged manifest or journal
+    /// from making us read or delete any other path.
+    pub(in crate::store) fn has_valid_names(&self) -> bool {
+        self.files().all(|file| is_part_name(&file.name))
+    }
 }
 
 /// The name of a partition's part, without an extension.
@@ -100,9 +108,9 @@ pub struct RankReport {
     pub rank: usize,
     /// The name of its host.
     pub host: String,
-    /// Why it was given up, if it was. Others then did its work again.
+    /// Why it was declared lost, if it was. Other ranks then did its work again.
     pub lost: Option<String>,
-    /// Its threads for computing.
+    /// The number of its compute threads.
     pub threads: usize,
     /// The tasks that it read.
     pub tasks: u64,
@@ -120,58 +128,71 @@ pub struct RankReport {
     pub bytes_sent: u64,
     /// The bytes written to spill files.
     pub bytes_spilled: u64,
-    /// The budget, in bytes.
+    /// Its memory budget, in bytes.
     pub memory_budget: u64,
     /// The most memory that the process had resident, in bytes.
     pub peak_memory: u64,
 }
 
-/// The checksum of all that answers depend on, as one compact array with sorted keys.
-fn seal(manifest: &Value) -> String {
-    let sealed = ["options", "input", "orders", "parts"].map(|field| &manifest[field]);
-    Checksum::of(&serde_json::to_vec(&sealed).expect("it was JSON")).into()
+/// The checksum of the fields that answers to queries depend on. It is computed from one compact JSON array with
+/// sorted keys, so that the formatting of the file does not matter.
+fn checksum_of(manifest: &Value) -> String {
+    let fields = ["options", "input", "orders", "parts"].map(|field| &manifest[field]);
+    Checksum::of(&serde_json::to_vec(&fields).expect("it was JSON")).into()
+}
+
+/// Whether a job has written, or is writing, to this folder.
+pub fn is_result_folder(folder: &Path) -> bool {
+    store_to_read(folder).is_ok_and(|store| {
+        store.exists(&folder.join(JOURNAL)) || (store.exists(&folder.join(MANIFEST)) && Manifest::read(folder).is_ok())
+    })
+}
+
+/// Explains why the manifest in `folder` could not be read.
+fn unreadable(store: &dyn ReadStore, folder: &Path, cause: &std::io::Error) -> Error {
+    let (path, shown) = (folder.join(MANIFEST), folder.display());
+    match store.kind(folder) {
+        _ if store.exists(&folder.join(JOURNAL)) => {
+            Error::data(format!("{shown} is not complete: it has no {MANIFEST}"))
+                .remedy("to finish it, repeat the command that started it")
+        }
+        Some(Kind::File) => Error::data(format!("{shown} is a file, but a result is a folder"))
+            .remedy("if it holds counts, first turn it into a result with `tallygram merge`"),
+        Some(_) if !store.exists(&path) => {
+            Error::data(format!("{shown} is not a complete result: it has no {MANIFEST}"))
+                .remedy("name the output folder of a job")
+        }
+        Some(_) => Error::io("read", &path, cause).with_kind(ErrorKind::Data),
+        None => Error::io("read", folder, cause).with_kind(ErrorKind::Data),
+    }
 }
 
 impl Manifest {
     /// Reads the manifest of the result in `folder`.
     pub fn read(folder: &Path) -> Result<Self> {
-        refuse_url(folder)?;
-        let (path, shown) = (folder.join(MANIFEST), folder.display());
-        let bytes = std::fs::read(&path).map_err(|cause| {
-            Error::data(if folder.join(JOURNAL).exists() {
-                format!("{shown} is not complete: it has no {MANIFEST}. Run the command that started it again to finish it")
-            } else if folder.is_file() {
-                format!("{shown} is a file, and a result is a folder. To make one of a counts file: tallygram merge {shown} -o DIR")
-            } else if folder.exists() && !path.exists() {
-                format!("{shown} is not a complete result: it has no {MANIFEST}. Name a folder that `tallygram count -o` wrote")
-            } else {
-                Error::io("read", if folder.exists() { &path } else { folder }, &cause).to_string()
-            })
-        })?;
+        let (store, path) = (store_to_read(folder)?, folder.join(MANIFEST));
+        let bytes = store.read(&path).map_err(|cause| unreadable(store, folder, &cause))?;
         Self::parse(&bytes, &path)
     }
 
     /// Parses and checks the bytes of the file at `path`.
-    pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+    pub(in crate::store) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
-            Error::data(format!(
-                "{} is damaged ({cause}). Restore it, or count again into an empty folder",
-                path.display()
-            ))
+            Error::data(format!("the manifest is damaged ({cause})"))
+                .in_file(path)
+                .remedy("restore it")
+                .remedy("count again into an empty folder")
         };
         let json: Value = serde_json::from_slice(bytes).map_err(|cause| damaged(&cause))?;
         if let Some(version) = json["format_version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
-            return Err(Error::data(format!(
-                "{} has format version {version}, and this tallygram reads up to {FORMAT_VERSION}. Install a newer one",
-                path.display()
-            )));
+            return Err(Error::data("this version of tallygram is too old to read the result")
+                .mismatch(format_args!("format version {FORMAT_VERSION} or lower"), version)
+                .in_file(path)
+                .remedy("install a newer one"));
         }
-        let is_sealed = json["checksum"] == seal(&json);
+        let matches_checksum = json["checksum"] == checksum_of(&json);
         let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause))?;
-        if !is_sealed
-            || manifest.parts.is_empty()
-            || !manifest.parts.iter().flat_map(Part::files).all(|file| is_part_name(&file.name))
-        {
+        if !matches_checksum || manifest.parts.is_empty() || !manifest.parts.iter().all(Part::has_valid_names) {
             return Err(damaged(&"it does not match its checksum"));
         }
         Ok(manifest)
@@ -180,31 +201,21 @@ impl Manifest {
     /// The manifest as it is stored.
     pub fn to_json(&self) -> String {
         #[derive(Serialize)]
-        struct Sealed<'a> {
+        struct Stored<'a> {
             #[serde(flatten)]
             manifest: &'a Manifest,
             checksum: String,
         }
-        let checksum = seal(&serde_json::to_value(self).expect("a manifest is plain data"));
-        serde_json::to_string_pretty(&Sealed { manifest: self, checksum }).expect("a manifest is plain data") + "\n"
+        let checksum = checksum_of(&serde_json::to_value(self).expect("a manifest is plain data"));
+        serde_json::to_string_pretty(&Stored { manifest: self, checksum }).expect("a manifest is plain data") + "\n"
     }
 
-    /// Reads every file of the result in `folder`, on all cores, and fails unless each is as it
-    /// was written.
-    pub fn verify(&self, folder: &Path) -> Result<()> {
-        Snapshot::of(self.clone(), folder).verify()
-    }
-
-    pub(super) fn files(&self, folder: &Path) -> StoredFiles {
-        StoredFiles::new(folder, self.id.map(|id| id.0), &self.options)
-    }
-
-    /// The size of all parts.
+    /// The size of all parts, in bytes.
     pub fn bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.file.bytes).sum()
     }
 
-    /// The number of lines in all parts.
+    /// The number of rows in all parts.
     pub fn distinct(&self) -> u64 {
         self.orders.iter().map(|order| order.distinct).sum()
     }

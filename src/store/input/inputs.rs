@@ -9,7 +9,7 @@ use crate::base::table_hash;
 #[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None, next_help_heading = "Input"))]
 pub struct Inputs {
     /// Files, folders (with their subfolders), or `-` for standard input.
-    #[cfg_attr(feature = "cli", arg(value_name = "INPUT", help_heading = "Arguments"))]
+    #[cfg_attr(feature = "cli", arg(value_name = "INPUT", help_heading = None))]
     #[cfg_attr(
         feature = "cli",
         arg(help = "Files, folders (with their subfolders), or - for standard input, which is also the default")

@@ -18,6 +18,8 @@ mod resume;
 mod stages;
 mod stdout;
 mod target;
+#[cfg(test)]
+mod tests;
 mod user_files;
 
 pub use claim::{Claim, Existing};

@@ -22,7 +22,7 @@ impl Backend for ClickHouse {
     }
 
     fn good_for(&self) -> &'static str {
-        "Counting in SQL, especially one high order with a minimum count."
+        "Counting in SQL, especially a single high order with a minimum count."
     }
 
     fn install(&self, env: &Environment) -> Result<Tool> {

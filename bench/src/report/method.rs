@@ -29,7 +29,7 @@ pub fn introduction(page: &mut Page, summaries: &[Summary<'_>]) {
     }
     if summaries.iter().any(|summary| summary.case.min_count > 1) {
         page.add(
-            "A complete result is over ten times the size of its input, and the temporary files of other systems \
+            "A complete result is about ten times the size of its input or more, and the temporary files of other systems \
              are larger still. To save disk space, some cases have `--min-count`: every backend then counts all \
              n-grams, and writes only those that occur at least that often.",
         );

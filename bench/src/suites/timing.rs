@@ -19,7 +19,8 @@ use crate::report::page::{Page, Target, escape_markdown};
 /// The start of the method on every page that has times.
 pub const HOW_TIMED: &str = "A time is the wall time of the whole process: the median and the range of several runs, after one \
  warm-up run. A command that takes over 20 s is run only once. Commands that are compared run \
- alternately. The output of a run is removed just before the next run.";
+ alternately, except that each peer is timed separately. The output of a run is removed just before \
+ the next run.";
 
 /// The rest of the default method. A suite that times syncing replaces it.
 const NOT_SYNCED: &str = "Output goes to the page cache, and no program syncs it to the disk.";

@@ -1,63 +1,68 @@
 //! A batch of tokens: word ids, with [`END`] after each *span*.
 //!
-//! A span is what an n-gram never leaves. `--within` makes it a clause, a sentence or a document.
+//! A span is the unit of text that an n-gram must stay within: a clause, a sentence or a document, as [`Within`] says.
+//! With sentences, `It left. It sank.` becomes `1 2 END 1 3 END`, and the vocabulary maps 1 to `It`, 2 to `left` and 3
+//! to `sank`. (The real ids have gaps, because the tokenizer also stores pieces such as `left.` there.)
 
-use super::{CLOSING_MARKER, END, OPENING_MARKER, SPACE_TOKEN, TextOptions, Vocabulary, Within, WordId};
-use crate::base::{Error, Pages, Result, grouped};
+use super::options::{TextOptions, Within};
+use super::special_tokens::{CLOSING_MARKER, OPENING_MARKER, SPACE_TOKEN};
+use super::vocabulary::{END, Vocabulary, WordId};
+use crate::base::{Error, Pages, Result, Setting, grouped, message};
 
-/// The most words in a span, where the orders have no bound.
+/// The most words in a span, if the length of n-grams is not limited.
 pub const MAX_SENTENCE_WORDS: usize = 2000;
 
 /// Tokens that are ready to be counted.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
-    /// The words, among other strings.
+    /// The string of each token. It also holds strings that are not tokens.
     pub vocabulary: &'a Vocabulary,
     /// The tokens.
     pub tokens: &'a [WordId],
-    /// How many of the tokens belong to this batch. The others are the last words of an unfinished
-    /// span, and will be the first of the next batch.
+    /// How many of the tokens belong to this batch: n-grams that start in them are counted now. The remaining tokens
+    /// are the last words of an unfinished span, and are repeated at the start of the next batch.
     pub own: usize,
 }
 
 impl Batch<'_> {
-    /// The tokens before `position`, which is the start of a span, and the rest.
+    /// Splits the batch at `position`, which must be the start of a span.
     pub fn split_at(self, position: usize) -> (Self, Self) {
         let (before, after) = self.tokens.split_at(position);
         (Self { tokens: before, own: position, ..self }, Self { tokens: after, own: self.own - position, ..self })
     }
 }
 
-/// What fills a batch.
+/// The limits of a batch. It is full when it reaches any of them.
 #[derive(Clone, Copy, Debug)]
 pub struct BatchCapacity {
     /// The number of tokens.
     pub tokens: usize,
     /// The number of distinct strings.
     pub strings: usize,
+    /// The total size of the strings that do not fit in a slot.
     long_bytes: usize,
 }
 
 impl BatchCapacity {
-    /// Room for what a batch takes in before it notices that it is full: the words of a few thousand
-    /// bytes, and of one long word.
+    /// Extra room beyond the limits. The tokenizer checks whether a batch is full only after every few thousand bytes
+    /// of text, or after one long word.
     pub const SLACK: usize = 8192;
 
-    /// Larger batches make fewer runs to merge, but their words fall out of the processor's cache.
+    /// Larger batches give fewer runs to merge, but their words no longer fit in the processor's cache.
     pub const MOST_TOKENS: usize = 7_000_000;
     /// The kernel numbers words with 20 bits.
     pub const MOST_STRINGS: usize = 1_000_000;
 
-    /// The same batch, for a job that reads its tokens in any order, and so needs them in the cache.
+    /// A smaller capacity, for a job that reads the tokens in random order and so needs them in the processor's cache.
     #[must_use]
     pub fn within_cache(self) -> Self {
         Self { tokens: self.tokens.min(1_400_000), ..self }
     }
 
-    /// The batch that can be split and counted in `memory` bytes, and is no larger than
-    /// `input_bytes` of text can fill.
+    /// The capacity of a batch that can be tokenized and counted in `memory` bytes. It is no larger than `input_bytes`
+    /// of text can fill.
     pub fn new(memory: usize, input_bytes: usize) -> Self {
-        // What a token and a string cost, here and in the kernel.
+        // The memory that each token and each string needs, here and in the counting kernel together.
         const TOKEN_BYTES: usize = 29;
         const STRING_BYTES: usize = 116;
         let tokens =
@@ -67,12 +72,12 @@ impl BatchCapacity {
     }
 }
 
-/// One step of adding a piece to a batch: the id of a token, or one of the two values below.
-pub type Step = WordId;
-/// A clause ends, if a token of the same sentence follows.
-pub const CLAUSE_END: Step = Step::MAX;
-/// The token `▁` stands here, if it is between two others of the same span.
-pub const SPACE: Step = Step::MAX - 1;
+/// One thing that a piece adds to a batch: the id of a token, or one of the two values below.
+pub type Action = WordId;
+/// Ends the clause, if another token of the same sentence follows.
+pub const CLAUSE_END: Action = Action::MAX;
+/// Adds the token `▁`, if it would be between two other tokens of the same span.
+pub const SPACE: Action = Action::MAX - 1;
 
 /// The batch that is being filled.
 pub struct OpenBatch {
@@ -80,21 +85,21 @@ pub struct OpenBatch {
     tokens: Pages<WordId>,
     markers: bool,
     within: Within,
-    /// Whether a piece takes any work to split, so that it pays to remember it.
-    remembers: bool,
+    /// Whether splitting a piece takes any work, so that caching the result pays off.
+    caches_pieces: bool,
     /// The longest n-gram that will be counted.
     longest: usize,
     capacity: BatchCapacity,
-    /// The capacity, on top of what came over from the batch before.
+    /// The capacity, plus what was carried over from the previous batch.
     full_at: BatchCapacity,
     /// How many tokens the finished spans have.
     finished: usize,
-    /// Where the words of the open sentence start, and those of the open span. Each wraps below
-    /// zero if that was in an earlier batch.
+    /// The positions of the first word of the open sentence and of the open span. If that word was in an earlier batch,
+    /// the position is negative and wraps around. A wrapping subtraction still gives the right length.
     sentence_start: usize,
     span_start: usize,
     /// The `CLAUSE_END` or `SPACE` that waits for the next token.
-    waiting: Option<Step>,
+    waiting: Option<Action>,
     pub sentences: u64,
     pub words: u64,
 }
@@ -109,7 +114,7 @@ impl OpenBatch {
             tokens: Pages::with_capacity(capacity.tokens + BatchCapacity::SLACK),
             markers: options.markers,
             within: options.within,
-            remembers: !(options.pretokenized && options.keeps_given_words()),
+            caches_pieces: !(options.pretokenized && options.keeps_given_words()),
             longest,
             capacity,
             full_at: capacity,
@@ -120,23 +125,23 @@ impl OpenBatch {
             sentences: 0,
             words: 0,
         };
-        batch.forget();
+        batch.reset_vocabulary();
         batch.open_span();
         batch
     }
 
-    /// Adds a token, where no `CLAUSE_END` or `SPACE` can be waiting.
+    /// Adds a token. The caller must know that no `CLAUSE_END` or `SPACE` is waiting.
     #[inline(always)]
     pub fn push(&mut self, id: WordId) {
         self.tokens.push(id);
     }
 
-    /// Takes any step.
+    /// Adds a token, or notes a `CLAUSE_END` or `SPACE` for the next token.
     #[inline]
-    pub fn take(&mut self, step: Step) -> Result<()> {
-        if step >= SPACE {
+    pub fn apply(&mut self, action: Action) -> Result<()> {
+        if action >= SPACE {
             // The end of a clause replaces a space.
-            self.waiting = self.waiting.max(Some(step));
+            self.waiting = self.waiting.max(Some(action));
             return Ok(());
         }
         match self.waiting.take() {
@@ -147,7 +152,7 @@ impl OpenBatch {
             }
             _ => {}
         }
-        self.push(step);
+        self.push(action);
         Ok(())
     }
 
@@ -155,7 +160,7 @@ impl OpenBatch {
         self.finished
     }
 
-    /// Whether the batch has reached `share` eighths of its capacity.
+    /// Whether the batch has reached this many eighths of its capacity.
     #[inline(always)]
     pub fn has_reached(&self, eighths: usize) -> bool {
         self.tokens.len() * 8 >= self.full_at.tokens * eighths
@@ -196,7 +201,7 @@ impl OpenBatch {
     fn end_clause(&mut self) -> Result<()> {
         self.check_length()?;
         self.push(END);
-        // The `END` is no word of the sentence.
+        // The `END` is not a word of the sentence.
         self.sentence_start = self.sentence_start.wrapping_add(1);
         (self.finished, self.span_start) = (self.tokens.len(), self.tokens.len());
         Ok(())
@@ -224,7 +229,7 @@ impl OpenBatch {
         Ok(())
     }
 
-    /// Ends the open span, if it is a document. Its last sentence has ended.
+    /// Ends the open span, if spans are documents. The last sentence must have been ended.
     pub fn end_document(&mut self) {
         self.waiting = None;
         if self.within == Within::Document && self.span_tokens() > 0 {
@@ -236,7 +241,8 @@ impl OpenBatch {
 
     #[inline]
     pub fn check_length(&self) -> Result<()> {
-        // The markers after a document's last word do not count, as those of a sentence do not.
+        // In a document, `</s>` and the next `<s>` have already been added after the last word. They do not count
+        // towards the limit, just as the markers of a single sentence do not.
         if self.span_tokens().min(self.longest) <= MAX_SENTENCE_WORDS
             || self.span_tokens() - 2 * self.unused_marker() <= MAX_SENTENCE_WORDS
         {
@@ -249,34 +255,36 @@ impl OpenBatch {
     fn too_long_span(&self) -> Error {
         let limit = grouped(MAX_SENTENCE_WORDS as u64);
         let (span, remedy) = match self.within {
-            Within::Clause => ("clause", "break the line"),
-            Within::Sentence => ("sentence", "break the line"),
-            Within::Document => ("document", "drop --within document"),
+            Within::Clause => ("clause", "split the line".into()),
+            Within::Sentence => ("sentence", "split the line".into()),
+            Within::Document => ("document", message!["count without ", Setting::Within.set_to("document")]),
         };
         Error::data(format!(
-            "a {span} has more than {limit} words, and its full model would grow with the cube of that. \
-             Bound the orders (such as -n 1-5, and at most {limit}), or {remedy}"
+            "a {span} has more than {limit} words, and the size of all its n-grams grows with the cube of its length"
         ))
+        .remedy(message![format!("limit the orders to at most {limit}, as in "), Setting::Orders.set_to("1-5")])
+        .remedy(remedy)
     }
 
-    /// Whether the next batch starts a vocabulary of its own, which is small and so stays in the
-    /// cache. Otherwise it need not split the common pieces again.
-    pub fn forgets(&self) -> bool {
-        !self.remembers
+    /// Whether the next batch starts with an empty vocabulary. A small vocabulary stays in the processor's cache, but
+    /// keeping the old one saves splitting the common pieces again. So it is kept until it is half full.
+    pub fn resets_vocabulary(&self) -> bool {
+        !self.caches_pieces
             || self.vocabulary.ids() * 2 >= self.capacity.strings
             || self.vocabulary.long_words().len() * 2 >= self.capacity.long_bytes
     }
 
-    /// Calls `take` with the batch, and starts the next with the words that both need.
+    /// Calls `take` with the batch, and starts the next one. If a span is unfinished, its last `longest - 1` tokens are
+    /// carried over, because n-grams that start in them may end in the next batch.
     pub fn drain(&mut self, take: impl FnOnce(Batch<'_>) -> Result<()>) -> Result<()> {
         let (sentence_words, span_tokens) = (self.sentence_words(), self.span_tokens());
         let used = self.tokens.len() - self.unused_marker();
         let own = used - (used - self.finished).min(self.longest - 1);
         take(Batch { vocabulary: &self.vocabulary, tokens: &self.tokens[..used], own })?;
         let carried: Vec<_> = self.tokens[own..].iter().map(|&id| self.vocabulary.word(id).bytes().to_vec()).collect();
-        let forgets = self.forgets();
-        if forgets {
-            self.forget();
+        let resets = self.resets_vocabulary();
+        if resets {
+            self.reset_vocabulary();
         }
         self.tokens.set_len(0);
         for word in carried {
@@ -287,14 +295,14 @@ impl OpenBatch {
         self.sentence_start = self.tokens.len().wrapping_sub(sentence_words);
         self.span_start = self.tokens.len().wrapping_sub(span_tokens);
         self.full_at.tokens = self.capacity.tokens + self.tokens.len();
-        if forgets {
+        if resets {
             self.full_at.strings = self.capacity.strings + self.vocabulary.ids();
             self.full_at.long_bytes = self.capacity.long_bytes + self.vocabulary.long_words().len();
         }
         Ok(())
     }
 
-    fn forget(&mut self) {
+    fn reset_vocabulary(&mut self) {
         self.vocabulary.clear();
         if self.markers {
             for marker in [OPENING_MARKER, CLOSING_MARKER] {

@@ -1,4 +1,4 @@
-//! Lower case.
+//! Converts words to lower case.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 
 use super::normalize::NFC;
-use super::{TextOptions, Tokens};
+use super::options::TextOptions;
 
 /// Gives each word the case in which it is counted.
 pub struct Case {
@@ -22,11 +22,11 @@ impl Case {
         Self {
             lowercase: options.lowercase,
             tailoring: options.language.has_own_case().then(|| options.language.locale()),
-            plain_i: options.tokens != Tokens::Unicode,
+            plain_i: options.tokens.kind().corrects,
         }
     }
 
-    /// A word of pre-tokenized text, in which nothing else changes.
+    /// Converts a word of pre-tokenized text. Nothing but its case changes.
     pub fn of_given_word<'a>(&self, word: &'a str) -> Cow<'a, str> {
         if !self.lowercase || word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
             return word.into();
@@ -37,7 +37,7 @@ impl Case {
         }
     }
 
-    /// A word of normalized text, which stays in NFC.
+    /// Converts a word of normalized text. The result is still in NFC.
     pub fn of_word<'a>(&self, word: &'a str) -> Cow<'a, str> {
         let mut lower = match self.of_given_word(word) {
             Cow::Owned(lower) if !word.is_ascii() => lower,

@@ -1,4 +1,4 @@
-//! Citation marks after the end of a sentence, as Wikipedia sets them: `It sank.[4][5] It was raised.`
+//! Removes citation marks after the end of a sentence, as in Wikipedia: `It sank.[4][5] It was raised.`
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ const LONGEST: usize = 32;
 
 const SPACES: [char; 2] = [' ', '\u{A0}'];
 
-/// The length of the citation mark at the start of `text`, with the space that may stand before it.
+/// The length of the citation mark at the start of `text`, including a space before it.
 pub fn citation_length(text: &str) -> Option<usize> {
     let rest = text.strip_prefix(SPACES).unwrap_or(text).strip_prefix('[')?;
     let inside = &rest[..rest.bytes().take(LONGEST + 1).position(|byte| byte == b']')?];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Language;
+use super::language::Language;
 use super::marks::is_apostrophe;
 
 /// The words that a language elides, in lower case and without their apostrophe.
@@ -13,7 +13,7 @@ impl Elisions {
         Self(language.section("elisions").collect())
     }
 
-    /// Adds `word` to `words`, as several if it starts with elided ones. Each of those keeps its apostrophe.
+    /// Adds `word` to `words`. Elided words at its start are added separately, each with its apostrophe.
     #[inline]
     pub fn split(&self, piece: &str, mut word: Range<usize>, words: &mut Vec<Range<usize>>) {
         while !self.0.is_empty()

@@ -1,4 +1,4 @@
-//! The languages whose rules are built in. Each is a file in `languages/`, whose README has the format.
+//! The languages whose rules are built in. Each is a file in `languages/`. The README there describes the format.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
@@ -8,6 +8,8 @@ use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result, Setting, message};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/text/languages");
 
@@ -44,7 +46,7 @@ impl Language {
         self.tag.parse().expect("each file is named by a language tag")
     }
 
-    /// Whether its lower case differs from Unicode's default. All such tailorings concern the letter I.
+    /// Whether its lower case differs from Unicode's default. All such differences concern the letter I.
     pub(super) fn has_own_case(self) -> bool {
         CaseMapper::new().lowercase_to_string("IÌ", &self.locale()) != "iì"
     }
@@ -67,18 +69,42 @@ impl Default for Language {
 }
 
 impl FromStr for Language {
-    type Err = String;
+    type Err = Error;
 
-    /// A region, a script or an encoding after the language makes no difference: `de-CH`, `de_DE.UTF-8`.
-    fn from_str(tag: &str) -> Result<Self, String> {
+    /// A region, a script or an encoding after the language is ignored: `de-CH`, `de_DE.UTF-8`.
+    fn from_str(tag: &str) -> Result<Self> {
         let language = tag.split(['-', '_', '.']).next().unwrap_or(tag);
         Self::all().find(|known| known.tag.eq_ignore_ascii_case(language)).ok_or_else(|| {
             let known = Vec::from_iter(Self::all().map(|known| known.tag)).join(", ");
-            format!(
-                "there are no rules for the language {tag:?}. Choose from {known}. \
-                 For another language, leave out --language, and list its abbreviations with --abbreviations FILE"
-            )
+            let own_list = "keep the default language and list the abbreviations of yours with ";
+            Error::usage(format!("there are no rules for the language {tag:?}"))
+                .remedy(format!("choose one of {known}"))
+                .remedy(message![own_list, Setting::Abbreviations])
         })
+    }
+}
+
+/// Parses a language on the command line, and lists the known ones for the help and for shell completion.
+#[cfg(feature = "cli")]
+#[derive(Clone)]
+pub(super) struct LanguageParser;
+
+#[cfg(feature = "cli")]
+impl clap::builder::TypedValueParser for LanguageParser {
+    type Value = Language;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Language, clap::Error> {
+        let as_flags = |error: Error| error.describe(|setting, _| Some(format!("--{}", setting.name())));
+        (move |tag: &str| tag.parse().map_err(as_flags)).parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = clap::builder::PossibleValue> + '_>> {
+        Some(Box::new(Language::all().map(|language| language.tag.into())))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the line ends of a document mean.
 
-use super::TextOptions;
+use super::options::TextOptions;
 use super::wrapping::is_wrapped;
 
 /// What the line ends of a document mean.
@@ -8,10 +8,10 @@ use super::wrapping::is_wrapped;
 pub enum LineLayout {
     /// Each line end ends a sentence.
     Lines,
-    /// The text is hard-wrapped: a sentence may go on past a line end, but not past a blank line.
+    /// The text is hard-wrapped: a sentence may continue after a line end, but not after a blank line.
     Wrapped,
-    /// The input form gives the words and sentences: a line is a sentence, with spaces between its words.
-    /// No word is split again, but one with no letter or digit counts only where punctuation does.
+    /// The input form gives the words and sentences: each line is a sentence, with spaces between its words. Words are
+    /// not split again. A word with no letter or digit is counted only if punctuation is.
     Tokenized,
 }
 

@@ -1,18 +1,19 @@
-//! Reads the files of `--abbreviations` and `--vocab`.
+//! Reads a file of abbreviations or words.
 
 use std::path::Path;
 
 use crate::base::{Error, Result};
+use crate::store::read_bytes;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_list(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+    let bytes = read_bytes(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if let Some(at) = text.find(['\u{FFFD}', '\0']).filter(|_| malformed || text.contains('\0')) {
-        let (path, line) = (path.display(), text[..at].matches('\n').count() + 1);
-        return Err(Error::data(format!(
-            "{path}:{line}: this is not UTF-8. Save the file as UTF-8, without compression"
-        )));
+        let line = text[..at].matches('\n').count() as u64 + 1;
+        return Err(Error::data("this is not UTF-8")
+            .remedy("save the file as UTF-8, without compression")
+            .at_line(path, line));
     }
     Ok(text.into_owned())
 }

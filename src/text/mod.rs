@@ -1,18 +1,21 @@
-//! A document to sentences of words.
+//! Splits the text of a document into sentences and tokens.
 //!
-//! Text is cut into *pieces* at ASCII spaces and control characters, with vector instructions.
-//! Unicode's rules are asked about each distinct piece once in a batch, and about sentence ends
-//! only after a piece that ends in a terminator.
+//! Unicode's rules for words and sentences are slow, so the tokenizer avoids applying them twice to the same string. It
+//! first cuts the text into *pieces* at ASCII spaces and control characters, with vector instructions. For example,
+//! `The ferry left. The ferry (old) sank.` has the pieces `The`, `ferry`, `left.`, `The`, `ferry`, `(old)` and `sank.`.
+//! Only the first occurrence of a piece is split by the rules. The result is cached, so the second `ferry` costs one
+//! lookup in a hash table. The sentence rules run only after a piece that has a terminator, such as a full stop.
 //!
-//! `tokenizer.rs` is that loop. `splitter.rs` takes a new piece through four steps: `normalize.rs`
-//! spells it, one of the `kinds` finds its tokens, `sentences.rs` and `marks.rs` find its boundaries,
-//! and `batch.rs` stores the result.
+//! `tokenizer` has that loop and the cache. `splitter` handles a new piece in four steps: `normalize` corrects its
+//! spelling, one of the `kinds` finds its tokens, `sentences` and `marks` find its boundaries, and `batch` stores the
+//! result.
 
 mod abbreviations;
 mod batch;
 mod case;
 mod citations;
 mod elisions;
+mod flags;
 mod joins;
 mod kinds;
 mod language;
@@ -25,32 +28,27 @@ mod phrase;
 mod pieces;
 mod segmenter;
 mod sentences;
+mod special_tokens;
 mod splitter;
 mod tokenizer;
 mod unspaced;
 mod vocabulary;
 mod word_list;
+mod word_list_file;
 mod wrapping;
 
 pub use abbreviations::read_abbreviations;
 pub use batch::{Batch, BatchCapacity, MAX_SENTENCE_WORDS};
 pub use joins::ends_in_soft_hyphen;
+pub use kinds::Tokens;
 pub use language::Language;
 pub use layout::LineLayout;
-pub use options::{TextOptions, Tokens, Within};
+pub use options::{TextOptions, Within};
 pub use phrase::{Phrase, PhraseSplitter};
+pub use special_tokens::{CLOSING_MARKER, OPENING_MARKER, UNKNOWN_WORD};
 pub use tokenizer::{TextError, Tokenizer};
 pub use vocabulary::{END, Slot, Vocabulary, WordId};
 pub use word_list::WordList;
-
-/// The word before each sentence, under [`TextOptions::markers`].
-pub const OPENING_MARKER: &str = "<s>";
-/// The word after each sentence, under [`TextOptions::markers`].
-pub const CLOSING_MARKER: &str = "</s>";
-/// The token for a word that [`TextOptions::vocab`] does not list.
-pub const UNKNOWN_WORD: &str = "<unk>";
-/// The token for the space between words, under [`Tokens::Chars`].
-pub const SPACE_TOKEN: &str = "▁";
 
 #[cfg(test)]
 mod tests;

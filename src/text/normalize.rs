@@ -1,10 +1,9 @@
-//! Gives each word one spelling, before a piece is split.
+//! Normalizes the spelling of a piece before it is split, so that variants of a word are counted together.
 
 use std::borrow::Cow;
 
 use icu_normalizer::{ComposingNormalizer, ComposingNormalizerBorrowed};
 
-use super::Tokens;
 use super::citations::without_citations;
 use super::marks::{is_combining, is_spaced_letter};
 use super::segmenter::is_letter_or_digit;
@@ -19,9 +18,10 @@ const JOINING_SPACES: [char; 2] = ['\u{202F}', '\u{FEFF}'];
 /// The longest character reference of HTML is `&CounterClockwiseContourIntegral;`.
 const LONGEST_REFERENCE: usize = 33;
 
-/// `piece` in NFC, with the corrections that apply to these `tokens`. Every no-break space in it separates words.
-pub fn normalize(piece: &str, tokens: Tokens) -> Cow<'_, str> {
-    let text = if tokens == Tokens::Unicode { piece.into() } else { correct(piece) };
+/// `piece` in NFC and, if `corrects` is set, passed through [`correct`]. No-break spaces are unified, so that they all
+/// separate words.
+pub fn normalize(piece: &str, corrects: bool) -> Cow<'_, str> {
+    let text = if corrects { correct(piece) } else { piece.into() };
     let text = then(text, |text| if text.is_ascii() { text.into() } else { NFC.normalize(text) });
     then(text, |text| match !text.is_ascii() && text.contains(JOINING_SPACES) {
         true => text.replace(JOINING_SPACES, "\u{A0}").into(),
@@ -29,16 +29,16 @@ pub fn normalize(piece: &str, tokens: Tokens) -> Cow<'_, str> {
     })
 }
 
-/// `text` with references decoded, with one spelling for typographic variants, and without citation marks.
+/// Decodes character references, unifies typographic variants, and removes citation marks.
 pub fn correct(text: &str) -> Cow<'_, str> {
-    // These are the first bytes in UTF-8 of all that is corrected.
+    // Every character that needs a correction starts with one of these bytes in UTF-8.
     if !text.bytes().any(|byte| matches!(byte, 0..=b' ' | b'&' | b'[' | 0x7F | 0xC2 | 0xC4 | 0xD8 | 0xE2 | 0xEF)) {
         return text.into();
     }
     then(then(then(decode_references(text), respell), straighten_apostrophes), without_citations)
 }
 
-/// Applies a step that borrows its text when it changes nothing.
+/// Applies `step`, and avoids a copy if it changes nothing.
 fn then<'a>(text: Cow<'a, str>, step: impl Fn(&str) -> Cow<'_, str>) -> Cow<'a, str> {
     match step(&text) {
         Cow::Owned(changed) => changed.into(),
@@ -64,7 +64,8 @@ fn decode_references(text: &str) -> Cow<'_, str> {
 /// What a character is replaced by, if anything.
 fn replacement(c: char) -> Option<&'static str> {
     Some(match c {
-        // No word holds a no-break space. ASCII spaces come from references, and from joining two pieces.
+        // ASCII spaces get into a piece from references and from joining two pieces. A no-break space also separates
+        // words, but does not end the piece.
         '\0'..=' ' | '\x7F' => "\u{A0}",
         '!'..='~' => return None,
         // The soft hyphen, direction marks, word joiners and the byte order mark.
@@ -98,11 +99,12 @@ fn respell(text: &str) -> Cow<'_, str> {
     respelled.into()
 }
 
-/// The length of the one line end at the start of `text`, with the spaces around it, if a word goes on after it.
+/// If `text` starts with a single line end and a word follows it, returns the length of that line end with the spaces
+/// around it.
 pub fn line_break_length(text: &str) -> Option<usize> {
     // A reader that cuts a file at a line end looks back only a few bytes for the soft hyphen.
-    const MOST_TRAILING_SPACES: usize = 8;
-    let rest = &text[text.bytes().take(MOST_TRAILING_SPACES).take_while(|byte| b" \t".contains(byte)).count()..];
+    const MAX_TRAILING_SPACES: usize = 8;
+    let rest = &text[text.bytes().take(MAX_TRAILING_SPACES).take_while(|byte| b" \t".contains(byte)).count()..];
     let rest = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r']))?.trim_start_matches([' ', '\t']);
     rest.starts_with(|c| is_letter_or_digit(c) || c == '&').then_some(text.len() - rest.len())
 }

@@ -1,65 +1,65 @@
-//! The options that say how text is split. A result's manifest keeps them.
+//! The options that say how text is split. A result's manifest stores them.
+//!
+//! With the feature `cli` these are also the flags of the command line, and the doc comments are their help texts.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Language, WordList};
-use crate::base::Setting;
+use super::kinds::{Coverage, Tokens};
+use super::language::Language;
+use super::word_list::WordList;
+use crate::base::{Error, ErrorKind, Result, Setting, message};
 
-/// What is counted as one token.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Tokens {
-    /// Words by Unicode's rules, with corrections for URLs, character references and typography
-    #[default]
-    Words,
-    /// Words by Unicode's rules alone
-    Unicode,
-    /// Words, and also each punctuation mark, symbol and emoji
-    Punctuation,
-    /// Characters (grapheme clusters), with ▁ for the space between words
-    Chars,
-}
-
-/// The stretch of text that an n-gram never leaves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+/// The unit of text that an n-gram must stay within.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Within {
-    /// An n-gram crosses no comma, colon, dash, bracket, quotation mark or sentence end
+    /// An n-gram does not cross a comma, colon, dash, bracket, quotation mark or sentence end
     Clause,
-    /// An n-gram crosses no sentence end
+    /// An n-gram does not cross a sentence end
     #[default]
     Sentence,
-    /// An n-gram crosses sentences and lines, but never leaves its document
+    /// An n-gram may cross sentences and lines, but stays in one document
     Document,
 }
 
-/// How text is split. The default is English words within sentences, with case kept.
-///
-/// Results of format version 1 lack some of these fields. The `serde` defaults say how they were counted.
+/// How text is split. The default is English words within sentences, with their case unchanged.
+// Results of format version 1 lack some of these fields. The `serde` defaults say how those were counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Words and sentences", about = None, long_about = None))]
 pub struct TextOptions {
-    /// The text is one sentence a line, and words are what stands between ASCII spaces.
+    /// The text is already tokenized: one sentence on each line, with spaces between the words
+    #[cfg_attr(feature = "cli", arg(long))]
     pub pretokenized: bool,
-    /// What a token of running text is.
+    /// What is counted as one token
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KIND", value_enum, default_value_t))]
     #[serde(default = "tokens_of_version_1")]
     pub tokens: Tokens,
-    /// What an n-gram never leaves.
+    /// The unit of text that an n-gram must stay within
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SPAN", value_enum, default_value_t))]
     #[serde(default)]
     pub within: Within,
-    /// Whose lower case, abbreviations, ordinals, elisions and sentence marks apply.
+    /// The language whose rules apply for lower case, abbreviations, ordinals, elisions and sentence marks
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TAG", default_value_t))]
+    #[cfg_attr(feature = "cli", arg(value_parser = super::language::LanguageParser))]
     #[serde(default)]
     pub language: Language,
-    /// Words are put in lower case.
+    /// Convert words to lower case
+    #[cfg_attr(feature = "cli", arg(long))]
     pub lowercase: bool,
-    /// Each sentence stands between `<s>` and `</s>`.
+    /// Put `<s>` and `</s>` around each sentence, as SRILM does
+    #[cfg_attr(feature = "cli", arg(long))]
     pub markers: bool,
-    /// Whether the text is hard-wrapped, so that only a blank line, and not each line end, ends a
-    /// sentence. With `None`, that is detected for each document.
+    /// Whether the text is hard-wrapped. If so, a line end does not end a sentence, but a blank line does. With
+    /// `None`, this is detected for each document.
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub unwrap: Option<bool>,
-    /// Abbreviations beyond those of the language, each without its last full stop.
+    /// Abbreviations in addition to those of the language, each without its last full stop.
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub abbreviations: Vec<String>,
-    /// Every word that is not in this list becomes `<unk>`.
+    /// Every word that is not in this list is counted as `<unk>`.
+    #[cfg_attr(feature = "cli", arg(skip))]
     #[serde(default)]
     pub vocab: Option<WordList>,
 }
@@ -69,6 +69,23 @@ fn tokens_of_version_1() -> Tokens {
 }
 
 impl TextOptions {
+    /// Fails if two options contradict each other. Only new jobs are checked, and not stored results.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let (other, reason) = match self {
+            Self { pretokenized: false, .. } => return Ok(()),
+            Self { tokens, .. } if tokens.kind().coverage != Coverage::Words => {
+                (Setting::Tokens.set_to(name(tokens)), "the given words are not split again")
+            }
+            Self { unwrap: Some(true), .. } => (Setting::Unwrap.into(), "each line is one sentence"),
+            Self { abbreviations, .. } if !abbreviations.is_empty() => {
+                (Setting::Abbreviations.into(), "full stops do not end sentences")
+            }
+            _ => return Ok(()),
+        };
+        let problem = message![other, " cannot be used with ", Setting::Pretokenized, ", where ", reason];
+        Err(Error::of(ErrorKind::Usage, problem).remedy("remove one of the two"))
+    }
+
     /// Whether n-grams cross sentences, so that each document must reach one thread whole.
     pub fn spans_sentences(&self) -> bool {
         self.within == Within::Document
@@ -76,10 +93,10 @@ impl TextOptions {
 
     /// Whether the tokenizer decodes character references such as `&amp;` in running text.
     pub fn decodes_references(&self) -> bool {
-        !self.pretokenized && self.tokens != Tokens::Unicode
+        !self.pretokenized && self.tokens.kind().corrects
     }
 
-    /// The settings that differ from the default, each with its value if that is a word.
+    /// The settings that differ from the default, each with its value if it takes a name.
     pub fn settings(&self) -> Vec<(Setting, Option<String>)> {
         let own = self.effective();
         let settings = [
@@ -117,45 +134,7 @@ impl TextOptions {
         settings.into_iter().find_map(|(differs, setting)| differs.then_some(setting))
     }
 
-    /// The flags that give these options. The files of `--abbreviations` and `--vocab` are not named.
-    pub fn flags(&self) -> Vec<String> {
-        let own = self.effective();
-        let flags = [
-            (own.pretokenized, "--pretokenized".to_owned()),
-            (own.tokens != Tokens::default(), format!("--tokens {}", name(own.tokens))),
-            (own.within != Within::default(), format!("--within {}", name(own.within))),
-            (own.language != Language::default(), format!("--language {}", own.language)),
-            (own.lowercase, "--lowercase".to_owned()),
-            (own.markers, "--markers".to_owned()),
-            (own.unwrap == Some(true), "--unwrap".to_owned()),
-            (own.unwrap == Some(false), "--no-unwrap".to_owned()),
-            (!own.abbreviations.is_empty(), "--abbreviations".to_owned()),
-            (own.vocab.is_some(), "--vocab".to_owned()),
-        ];
-        flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect()
-    }
-
-    /// A flag in which `other` differs, so that counts made with the two cannot be added.
-    pub fn difference(&self, other: &Self) -> Option<&'static str> {
-        let Self { pretokenized, tokens, within, language, lowercase, markers, unwrap, abbreviations, vocab } =
-            self.effective();
-        let other = other.effective();
-        let unwrap_flag = if [unwrap, other.unwrap].contains(&Some(true)) { "--unwrap" } else { "--no-unwrap" };
-        let flags = [
-            (pretokenized != other.pretokenized, "--pretokenized"),
-            (tokens != other.tokens, "--tokens"),
-            (within != other.within, "--within"),
-            (lowercase != other.lowercase, "--lowercase"),
-            (language != other.language, "--language"),
-            (markers != other.markers, "--markers"),
-            (unwrap != other.unwrap, unwrap_flag),
-            (abbreviations != other.abbreviations, "--abbreviations"),
-            (vocab != other.vocab, "--vocab"),
-        ];
-        flags.into_iter().find_map(|(differs, flag)| differs.then_some(flag))
-    }
-
-    /// These options, with the default for each that has no effect on pre-tokenized text.
+    /// These options, with those that have no effect on pre-tokenized text reset to their defaults.
     fn effective(&self) -> Self {
         if !self.pretokenized {
             return self.clone();
@@ -164,9 +143,14 @@ impl TextOptions {
         Self { tokens: Tokens::default(), language, unwrap: None, abbreviations: Vec::new(), ..self.clone() }
     }
 
-    /// Whether each given word is counted just as it stands, so that nothing need look at it.
+    /// Whether the spaces between words are tokens.
+    pub(super) fn counts_spaces(&self) -> bool {
+        !self.pretokenized && self.tokens.kind().coverage == Coverage::PartsOfWords
+    }
+
+    /// Whether every word of pre-tokenized text is counted unchanged, so that the tokenizer need not examine it.
     pub(super) fn keeps_given_words(&self) -> bool {
-        let keeps_punctuation = self.pretokenized || self.tokens == Tokens::Punctuation;
+        let keeps_punctuation = self.pretokenized || self.tokens.kind().coverage == Coverage::WordsAndPunctuation;
         keeps_punctuation && !self.lowercase && !self.markers && self.vocab.is_none() && self.within != Within::Clause
     }
 }

@@ -1,17 +1,20 @@
-//! Splits a phrase that a user asks about, as a result's text was split.
+//! Splits a phrase in a query in the same way as the text of the result was split.
 
-use super::{
-    Batch, BatchCapacity, CLOSING_MARKER, END, LineLayout, OPENING_MARKER, SPACE_TOKEN, TextOptions, Tokenizer, Tokens,
-    UNKNOWN_WORD, Within, WordList,
-};
+use super::batch::{Batch, BatchCapacity};
+use super::layout::LineLayout;
+use super::options::{TextOptions, Within};
+use super::special_tokens::{CLOSING_MARKER, OPENING_MARKER, SPACE_TOKEN, UNKNOWN_WORD};
+use super::tokenizer::Tokenizer;
+use super::vocabulary::END;
+use super::word_list::WordList;
 use crate::base::Result;
 
 const MEMORY: usize = 64 << 20;
 
-/// A longer phrase goes through the tokenizer, which checks the limits on size.
+/// A longer phrase always goes through the tokenizer, which checks the limits on size.
 const LONGEST_PLAIN: usize = 2000;
 
-/// What a phrase is to a result.
+/// The outcome of splitting a phrase.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Phrase<'a> {
     /// Its words, with one space between them. It is empty if there are none.
@@ -26,9 +29,10 @@ pub enum Phrase<'a> {
 pub struct PhraseSplitter {
     options: TextOptions,
     layout: LineLayout,
-    /// It adds no markers and knows no vocabulary, because a phrase may hold `<s>` and `<unk>` itself.
+    /// It adds no markers and replaces no unlisted words, because a phrase may itself contain `<s>` and `<unk>`.
     tokenizer: Tokenizer,
-    /// What each byte of a word becomes in a phrase that needs no tokenizer, or 0 if it needs one.
+    /// The table of the fast path: the byte that each byte becomes, or 0 if a phrase with that byte needs the
+    /// tokenizer.
     plain_bytes: [u8; 256],
     ngram: Vec<u8>,
     spare: Vec<u8>,
@@ -37,7 +41,8 @@ pub struct PhraseSplitter {
 impl PhraseSplitter {
     /// A splitter for the result that was counted with `options`, from text with this layout.
     pub fn new(options: &TextOptions, layout: LineLayout) -> Self {
-        // Markers inside a document stand where its sentences end, so those must be seen.
+        // If n-grams cross sentences, markers must be inserted where the sentences of the phrase end. So the tokenizer
+        // has to report those ends.
         let within = if options.spans_sentences() && options.markers { Within::Sentence } else { options.within };
         let bare = TextOptions { markers: false, vocab: None, within, ..options.clone() };
         Self {
@@ -50,7 +55,7 @@ impl PhraseSplitter {
         }
     }
 
-    /// Splits and cases `phrase`. It fails if a word is beyond the limit on size.
+    /// Splits `phrase`, and converts it to lower case if the result is. Fails if a word is beyond the limit on size.
     pub fn split(&mut self, phrase: &str) -> Result<Phrase<'_>> {
         if !self.copy_plain(phrase.as_bytes())
             && let Some(obstacle) = self.tokenize(phrase)?
@@ -61,7 +66,8 @@ impl PhraseSplitter {
         Ok(Phrase::Ngram(&self.ngram))
     }
 
-    /// Takes a phrase of plain words with single spaces between them as it is. Returns false for any other.
+    /// The fast path: copies a phrase of plain ASCII words with single spaces between them. Returns false for any other
+    /// phrase.
     fn copy_plain(&mut self, phrase: &[u8]) -> bool {
         let (mut is_plain, mut previous) = (phrase.len() <= LONGEST_PLAIN, b' ');
         self.ngram.clear();
@@ -83,7 +89,7 @@ impl PhraseSplitter {
         let (mut rest, mut spans, mut uncounted) = (with_stand_in.as_deref().unwrap_or(phrase), 0, None);
         ngram.clear();
         while !rest.is_empty() {
-            // Unicode's rules would make the word "s" of a marker.
+            // Markers are cut out first, because Unicode's rules would turn one into the word "s".
             let (at, marker) = find_marker(rest).filter(|_| !options.pretokenized).unwrap_or((rest.len(), ""));
             let mut span_has_ended = false;
             let mut take = |batch: Batch<'_>| {
@@ -103,7 +109,7 @@ impl PhraseSplitter {
             let fed = tokenizer.feed(&rest[..at], *layout, true, &mut take);
             tokenizer.end_document();
             tokenizer.drain(take)?;
-            fed.map_err(|fault| fault.error)?;
+            fed.map_err(|failure| failure.error)?;
             if !marker.is_empty() {
                 ngram.extend(marker.bytes().chain(*b" "));
                 uncounted = uncounted.or((!options.markers).then_some(marker));
@@ -121,7 +127,7 @@ impl PhraseSplitter {
         let Some(listed) = options.vocab.as_ref().filter(|_| !ngram.is_empty()) else { return };
         let is_added = |word: &[u8]| {
             (options.markers && [OPENING_MARKER, CLOSING_MARKER].iter().any(|marker| marker.as_bytes() == word))
-                || (options.tokens == Tokens::Chars && !options.pretokenized && word == SPACE_TOKEN.as_bytes())
+                || (options.counts_spaces() && word == SPACE_TOKEN.as_bytes())
         };
         spare.clear();
         for word in ngram.split(|&byte| byte == b' ') {
@@ -139,7 +145,7 @@ impl PhraseSplitter {
 
 fn plain_bytes(options: &TextOptions) -> [u8; 256] {
     let mut plain = [0; _];
-    if options.tokens == Tokens::Chars && !options.pretokenized {
+    if options.counts_spaces() {
         return plain;
     }
     let keeps_punctuation = options.pretokenized && options.within != Within::Clause;
@@ -162,8 +168,8 @@ fn find_marker(text: &str) -> Option<(usize, &'static str)> {
     })
 }
 
-/// `phrase` with each `<unk>` replaced by a letter that is not listed. The tokenizer takes that for
-/// one token, and it becomes `<unk>` again.
+/// Replaces each `<unk>` in `phrase` with a letter that is not in the list. The tokenizer would split `<unk>`, but it
+/// keeps the letter as one token, which `replace_unlisted` then turns into `<unk>` again.
 fn spell_unknown(phrase: &str, listed: &WordList) -> Option<String> {
     if !phrase.contains(UNKNOWN_WORD) {
         return None;

@@ -15,7 +15,7 @@ pub fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
-/// A bit for each separator among the first [`STEP`] bytes.
+/// A mask of the first [`STEP`] bytes, in which bit `i` is set if byte `i` is a separator.
 #[inline(always)]
 pub fn separators(text: &[u8]) -> u64 {
     let Some(step) = text.first_chunk::<STEP>() else {
@@ -28,7 +28,7 @@ pub fn separators(text: &[u8]) -> u64 {
     })
 }
 
-/// Whether `text`, which starts with a line end, goes on with a blank line.
+/// Whether `text`, which starts with a line end, continues with a blank line.
 pub fn blank_line_follows(text: &[u8]) -> bool {
     let rest = text.strip_prefix(b"\r\n").unwrap_or(&text[1..]);
     rest.iter().find(|&&byte| !is_separator(byte) || is_line_end(byte)).is_some_and(|&byte| is_line_end(byte))

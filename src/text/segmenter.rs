@@ -25,9 +25,10 @@ impl Segmenter {
 
     /// Calls `found` with each segment of `text` that holds a letter or a digit.
     pub fn words(&self, text: &str, mut found: impl FnMut(Range<usize>)) {
-        // The segmenter is slow, so a path or a line of code is first cut where it would always cut.
+        // ICU's segmenter is slow. So ASCII text, such as a path or a line of code, is first cut at the bytes where the
+        // segmenter would always cut. Most of the resulting parts are single words, and do not need it.
         let (ascii, mut start) = (if text.is_ascii() { text.as_bytes() } else { &[] }, 0);
-        for end in (0..ascii.len()).filter(|&at| role(ascii[at]) == Role::StandsAlone).chain([text.len()]) {
+        for end in (0..ascii.len()).filter(|&at| role(ascii[at]) == ByteRole::StandsAlone).chain([text.len()]) {
             let (part, shift) = (&text[start..end], |word: Range<usize>| start + word.start..start + word.end);
             match lone_word(part) {
                 Some(word) => found(shift(word)),
@@ -41,9 +42,9 @@ impl Segmenter {
         }
     }
 
-    /// A boundary in `window` that the text after it cannot move. If possible it lies before a word
-    /// and after punctuation, so that a dictionary sees whole phrases. `choices` are the punctuation
-    /// to look for, best first.
+    /// A word boundary in `window` that does not depend on the text after the window. If possible it is after
+    /// punctuation and before a word, so that a dictionary sees whole phrases. `choices` are tests for the punctuation
+    /// to look for, with the best first.
     pub fn boundary(&self, window: &str, choices: &[fn(char) -> bool]) -> Option<usize> {
         let segments: Vec<_> = self.segments(window).collect();
         let is_word = |segment: &Range<usize>| window[segment.clone()].contains(is_letter_or_digit);
@@ -62,45 +63,47 @@ impl Segmenter {
     }
 }
 
-/// What a byte of ASCII is to the words beside it.
+/// How an ASCII byte affects the words next to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    /// It joins all of its kind: a letter, a digit or `_`.
+enum ByteRole {
+    /// A letter, a digit or `_`. A run of these is one segment.
     Joins,
-    /// It is a segment of its own, whatever ASCII stands beside it.
+    /// It is always a segment of its own, if its neighbours are ASCII.
     StandsAlone,
+    /// Its neighbours decide, as for the `.` in `3.14`.
     Depends,
 }
 
-const ROLES: [Role; 256] = {
-    let (mut roles, mut byte) = ([Role::Depends; _], 0_u8);
+const ROLES: [ByteRole; 256] = {
+    let (mut roles, mut byte) = ([ByteRole::Depends; _], 0_u8);
     while byte.is_ascii() {
         roles[byte as usize] = match byte {
-            b'\'' | b'.' | b',' | b':' | b';' => Role::Depends,
-            _ if byte.is_ascii_alphanumeric() || byte == b'_' => Role::Joins,
-            _ if byte.is_ascii_punctuation() => Role::StandsAlone,
-            _ => Role::Depends,
+            b'\'' | b'.' | b',' | b':' | b';' => ByteRole::Depends,
+            _ if byte.is_ascii_alphanumeric() || byte == b'_' => ByteRole::Joins,
+            _ if byte.is_ascii_punctuation() => ByteRole::StandsAlone,
+            _ => ByteRole::Depends,
         };
         byte += 1;
     }
     roles
 };
 
-fn role(byte: u8) -> Role {
+fn role(byte: u8) -> ByteRole {
     ROLES[usize::from(byte)]
 }
 
-/// Most pieces are letters and digits between punctuation, and need no segmenter.
+/// The range of the word, if `text` is one simple word with only punctuation around it. That is true of most pieces.
 fn lone_word(text: &str) -> Option<Range<usize>> {
     let punctuation = |c: char| c.is_ascii_punctuation() && c != '_' && c != '\'';
     let rest = text.trim_start_matches(punctuation);
     let word = rest.trim_end_matches(punctuation);
-    // Past the alphabets of Europe and Asia's south and west come scripts that have dictionaries.
+    // From U+0E00 (Thai) on, there are scripts that need a dictionary.
     let joins = |c: char| match u8::try_from(c) {
-        Ok(byte @ ..0x80) => role(byte) == Role::Joins,
+        Ok(byte @ ..0x80) => role(byte) == ByteRole::Joins,
         _ => c < '\u{E00}' && matches!(CLASSES.get(c), WordBreak::ALetter | WordBreak::Extend),
     };
-    let (start, ascii) = (text.len() - rest.len(), word.bytes().take_while(|&byte| role(byte) == Role::Joins).count());
+    let (start, ascii) =
+        (text.len() - rest.len(), word.bytes().take_while(|&byte| role(byte) == ByteRole::Joins).count());
     let is_word = word.trim_start_matches('_').starts_with(is_letter_or_digit) && word[ascii..].chars().all(joins);
     is_word.then_some(start..start + word.len())
 }

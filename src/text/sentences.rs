@@ -1,17 +1,19 @@
-//! Where sentences end: Unicode's rules, less the ends that abbreviations rule out.
+//! Finds where sentences end: by Unicode's rules, except after abbreviations.
+//!
+//! A *terminator* is a character that can end a sentence, such as `.`, `!` or `。`.
 
 use icu_properties::props::SentenceBreak;
 use icu_segmenter::SentenceSegmenter;
 use icu_segmenter::options::SentenceBreakOptions;
 
-use super::abbreviations::{Abbreviations, Stop};
+use super::abbreviations::{Abbreviations, FullStop};
 use super::marks::{SENTENCE_CLASSES, is_dash_or_hyphen, is_enclosing, is_opening, is_unicode_terminator};
-use super::{TextOptions, Tokens};
+use super::options::TextOptions;
 
 /// How many bytes after a terminator may decide whether it ends a sentence.
 pub const LOOKAHEAD: usize = 256;
 
-/// The shad and its variants, which Unicode's rules do not take for terminators.
+/// The shad and its variants, which Unicode's rules do not treat as terminators.
 const TIBETAN_STOPS: std::ops::RangeInclusive<char> = '\u{F0D}'..='\u{F12}';
 
 /// Decides what the terminators between two words mean.
@@ -22,7 +24,7 @@ pub struct Sentences {
     ascii_terminators: [bool; 128],
     /// The language's own marks, which act as full stops.
     marks: Vec<char>,
-    /// Whether the corrections of `--tokens words` apply.
+    /// Whether the rules that go beyond Unicode's apply.
     corrects: bool,
     /// The language's settings `number-or-dash-starts` and `lower-case-starts`.
     number_or_dash_starts: bool,
@@ -45,7 +47,7 @@ impl Sentences {
             segmenter,
             ascii_terminators,
             marks: options.language.section("sentence-marks").flat_map(str::chars).collect(),
-            corrects: options.tokens != Tokens::Unicode,
+            corrects: options.tokens.kind().corrects,
             number_or_dash_starts: options.language.has_setting("number-or-dash-starts"),
             lower_case_starts: options.language.has_setting("lower-case-starts"),
             window: String::new(),
@@ -68,9 +70,10 @@ impl Sentences {
         }
     }
 
-    /// Whether `word` and a full stop end a sentence before every capital letter.
+    /// Whether `word` is not an abbreviation, so that a full stop and a capital letter after it always end the
+    /// sentence.
     pub fn is_plain(&self, word: &str) -> bool {
-        self.abbreviations.stop_after(word) == Stop::Ends
+        self.abbreviations.stop_after(word) == FullStop::Ends
     }
 
     /// Whether a sentence ends in the gap between `word` and the next one. `after` is the text
@@ -79,7 +82,7 @@ impl Sentences {
         let after = &after[..after.floor_char_boundary(gap + LOOKAHEAD)];
         let next = after[gap..].find(char::is_alphanumeric).map_or(after.len(), |at| gap + at);
         let (between, following) = after.split_at(next);
-        // Chinese and Japanese have a sentence end every few words, and this one is beyond doubt.
+        // A shortcut for Chinese and Japanese, where sentence ends are frequent and this one is certain.
         if between == "。" && !following.is_empty() {
             return true;
         }
@@ -87,8 +90,8 @@ impl Sentences {
             && !self.is_ruled_out(word, between, following)
     }
 
-    /// Whether the language's settings end a sentence where Unicode's rules go on. Those rules go on
-    /// whenever the next letter is in lower case, as in `Sie zog um. 1965 kam sie zurück`, and before a dash.
+    /// Whether the language's settings end a sentence where Unicode's rules do not. Those rules never end a sentence if
+    /// the next letter is in lower case, as in `Sie zog um. 1965 kam sie zurück`, or before a dash.
     fn language_ends(&self, word: &str, between: &str, following: &str) -> bool {
         // A short word may be an abbreviation that is not listed.
         const SHORTEST_SURE_WORD: usize = 4;
@@ -122,7 +125,8 @@ impl Sentences {
         gap.len() - rest.trim_start_matches(|c: char| !is_opening(c) && !c.is_whitespace()).len()
     }
 
-    /// The rules look back one character, and ahead as far as the first letter.
+    /// Applies Unicode's rules. They look back one character, and ahead as far as the first letter, so only that much
+    /// text is given to them.
     fn unicode_ends(&mut self, word: &str, after: &str, gap: usize) -> bool {
         let is_ignored = |c| matches!(SENTENCE_CLASSES.get(c), SentenceBreak::Extend | SentenceBreak::Format);
         let letter =
@@ -134,8 +138,8 @@ impl Sentences {
         window.extend(after[..gap].chars().map(|c| self.stand_in(c)));
         let gap_end = window.len();
         window.extend(after[gap..letter].chars().map(|c| self.stand_in(c)));
-        // A terminator that stands after more spaces is asked about in its own turn. By rule SB5, an
-        // invisible character belongs to the space before it.
+        // The end must come before the next visible character, because a later terminator is examined separately. By
+        // rule SB5, an invisible character belongs to the space before it.
         let spaces = window[gap_end..].find(|c: char| !(c.is_whitespace() || self.corrects && is_ignored(c)));
         let latest = spaces.map_or(window.len(), |at| gap_end + at);
         let end = self.segmenter.as_borrowed().segment_str(&window).find(|&end| end > start);
@@ -144,17 +148,17 @@ impl Sentences {
     }
 
     fn is_ruled_out(&self, word: &str, between: &str, following: &str) -> bool {
-        // The .NET framework.
+        // A full stop at the start of a word, as in `.NET`.
         if word.is_empty() && between == "." {
             return true;
         }
         let mut terminators = between.chars().filter(|&c| self.is_terminator(c));
         if between.starts_with('.') && terminators.nth(1).is_none() {
             return match self.abbreviations.stop_after(word) {
-                Stop::Ends => false,
-                Stop::NeverEnds => true,
-                Stop::EndsBeforeOpener => !self.abbreviations.starts_with_opener(following),
-                Stop::EndsUnlessNumber => following.starts_with(char::is_numeric),
+                FullStop::Ends => false,
+                FullStop::NeverEnds => true,
+                FullStop::EndsBeforeOpener => !self.abbreviations.starts_with_opener(following),
+                FullStop::EndsUnlessNumber => following.starts_with(char::is_numeric),
             };
         }
         following.starts_with(char::is_lowercase) && self.closes_speech(between)

@@ -1,38 +1,43 @@
-//! The loop that turns text into batches, and remembers what each piece means.
+//! The main loop, which turns text into batches, and caches the result of splitting each piece.
 
 use std::ops::Range;
 
-use super::batch::{OpenBatch, SPACE, Step};
+use super::batch::{Action, Batch, BatchCapacity, OpenBatch, SPACE};
+use super::layout::LineLayout;
+use super::options::{TextOptions, Within};
 use super::pieces::{STEP, blank_line_follows, is_line_end, is_separator, separators};
 use super::sentences::LOOKAHEAD;
 use super::splitter::{Ending, MARGIN, Splitter, WINDOW, confirms_plain_end, too_long_word};
 use super::unspaced;
-use super::vocabulary::Glance;
-use super::{Batch, BatchCapacity, END, LineLayout, TextOptions, Tokens, Within, WordId};
-use crate::base::{Error, Pages, Result, Totals, narrow};
-use crate::runs::trie::{MAX_WORD_BYTES, Word};
+use super::vocabulary::{BulkLookup, END, WordId};
+use crate::base::{Error, PaddedBytes, Pages, Result, Totals, narrow};
+use crate::runs::trie::MAX_WORD_BYTES;
 
-/// What a piece stands for: the id of its one word, and these flags.
-type Meaning = u32;
+/// The cached result of splitting a piece: the id of its only token in the low 30 bits, and the flags below.
+///
+/// For example, `ferry` maps to its own id, `left.` to the id of `left` with `PLAIN_END`, and `well-known` to `LIST`
+/// with the offset of the list `well`, `known`, `END`.
+type CachedSplit = u32;
 /// The piece has an [`Ending::Plain`].
-const PLAIN_END: Meaning = 1 << 30;
-/// In place of an id is where the piece's steps stand in `lists`, up to an `END`.
-const LIST: Meaning = 1 << 31;
-/// The piece is new, or is split afresh each time because what follows it matters.
-const UNKNOWN: Meaning = Meaning::MAX;
+const PLAIN_END: CachedSplit = 1 << 30;
+/// The low bits are not an id but an offset in `lists`. The actions of the piece run from there to the next `END`.
+const LIST: CachedSplit = 1 << 31;
+/// The piece is new, or must be split again each time because the result depends on what follows it.
+const UNKNOWN: CachedSplit = CachedSplit::MAX;
 
-/// The pieces of so many steps are looked up together.
+/// The pieces in this many times [`STEP`] bytes are looked up together.
 const STEPS: usize = 24;
-// A piece that is taken whole is then one that `Splitter::cut` would not cut, wherever the steps fall.
+// This ensures that the loop never takes a piece whole that `Splitter::cut` would have cut. Otherwise the tokens of a
+// long piece could depend on its offset in the text.
 const _: () = assert!((STEPS + 1) * STEP <= WINDOW / 2);
 
-/// A longer piece seldom comes again, so its meaning is not remembered.
-const LONGEST_REMEMBERED: usize = 64;
+/// A longer piece is rarely repeated, so it is not cached.
+const LONGEST_CACHED: usize = 64;
 
-/// An error, and its place in the text that was fed last.
+/// An error, and where it is in the text that was last passed to the tokenizer.
 #[derive(Debug)]
 pub struct TextError {
-    /// The offset of the place, if the text is at fault.
+    /// The byte offset, if the text is the cause of the error.
     pub offset: Option<usize>,
     /// What is wrong.
     pub error: Error,
@@ -49,17 +54,19 @@ pub struct Tokenizer {
     options: TextOptions,
     batch: OpenBatch,
     splitter: Splitter,
-    /// By the id of the piece, which shares the batch's vocabulary with the words.
-    meanings: Pages<Meaning>,
-    /// A piece means one thing in running text, and another as a given word. These are the meanings
-    /// that do not suit `layout`.
-    other_meanings: Pages<Meaning>,
-    lists: Vec<Step>,
+    /// Indexed by the id of the piece. Pieces are numbered in the batch's vocabulary, together with the words.
+    cache: Pages<CachedSplit>,
+    /// The same piece is split differently in running text and as a pre-tokenized word, so there is a cache for each.
+    /// This is the one that the current `layout` does not use.
+    other_cache: Pages<CachedSplit>,
+    lists: Vec<Action>,
     /// The layout of the text that is being split.
     layout: LineLayout,
-    /// The end of the last text, where that was not complete.
+    /// The end of the previous text, which was held back because that text was not complete.
     pending: String,
-    glance: Glance,
+    lookup: BulkLookup,
+    /// [`TextOptions::counts_spaces`], computed once.
+    counts_spaces: bool,
 }
 
 impl Tokenizer {
@@ -69,16 +76,17 @@ impl Tokenizer {
             options: options.clone(),
             batch: OpenBatch::new(options, longest, capacity),
             splitter: Splitter::new(options),
-            meanings: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
-            other_meanings: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
+            cache: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
+            other_cache: Pages::with_capacity(capacity.strings + BatchCapacity::SLACK),
             lists: Vec::new(),
             layout: LineLayout::Lines,
             pending: String::new(),
-            glance: Glance::default(),
+            lookup: BulkLookup::default(),
+            counts_spaces: options.counts_spaces(),
         }
     }
 
-    /// Adds the sentences and words that have been seen since the last call.
+    /// Adds the numbers of sentences and words since the last call to `totals`.
     pub fn add_totals(&mut self, totals: &mut Totals) {
         totals.add("sentences", std::mem::take(&mut self.batch.sentences));
         totals.add("words", std::mem::take(&mut self.batch.words));
@@ -94,13 +102,13 @@ impl Tokenizer {
         self.batch.has_reached(7)
     }
 
-    /// Ends a document, whose last text was complete. It matters only where n-grams cross sentences.
+    /// Ends a document. Its last text must have been complete. This has an effect only if n-grams cross sentences.
     pub fn end_document(&mut self) {
         self.batch.end_document();
     }
 
-    /// Splits `text`, and calls `full` with each batch that it fills. Unless the text is `complete`
-    /// it may stop anywhere, and the next call goes on with the same sentence, in the same layout.
+    /// Splits `text`, and calls `full` with each batch that becomes full. If `complete` is false, the text may end
+    /// anywhere. The next call then continues the same sentence, and must have the same layout.
     pub fn feed(
         &mut self,
         text: &str,
@@ -110,7 +118,7 @@ impl Tokenizer {
     ) -> Result<(), TextError> {
         let layout = if self.options.pretokenized { LineLayout::Tokenized } else { layout };
         if (layout == LineLayout::Tokenized) != (self.layout == LineLayout::Tokenized) {
-            std::mem::swap(&mut self.meanings, &mut self.other_meanings);
+            std::mem::swap(&mut self.cache, &mut self.other_cache);
         }
         self.layout = layout;
         let mut joined = std::mem::take(&mut self.pending);
@@ -121,15 +129,15 @@ impl Tokenizer {
             joined.push_str(text);
             &joined
         };
-        let joins_lines = layout == LineLayout::Wrapped && self.options.tokens != Tokens::Unicode;
+        let joins_lines = layout == LineLayout::Wrapped && self.options.tokens.kind().corrects;
         let breaks = if joins_lines { unspaced::breaks_to_drop(text) } else { Vec::new() };
         let text = if breaks.is_empty() { text } else { &unspaced::without(text, &breaks) };
         let offset_in_fed_text = |at| unspaced::original_offset(at, &breaks).saturating_sub(before);
-        let (mut at, mut glance) = (0, std::mem::take(&mut self.glance));
+        let (mut at, mut lookup) = (0, std::mem::take(&mut self.lookup));
         loop {
             let scanned = match layout == LineLayout::Tokenized && self.options.keeps_given_words() {
-                true => self.scan::<true>(text, &mut at, complete, &mut glance),
-                false => self.scan::<false>(text, &mut at, complete, &mut glance),
+                true => self.scan::<true>(text, &mut at, complete, &mut lookup),
+                false => self.scan::<false>(text, &mut at, complete, &mut lookup),
             };
             let done = scanned.and_then(|done| self.batch.check_length().map(|()| done));
             if done.map_err(|error| TextError { offset: Some(offset_in_fed_text(at)), error })? {
@@ -137,27 +145,30 @@ impl Tokenizer {
             }
             self.drain(&mut full)?;
         }
-        (self.pending, self.glance) = (text[at..].to_owned(), glance);
+        (self.pending, self.lookup) = (text[at..].to_owned(), lookup);
         Ok(())
     }
 
     /// Calls `take` with the batch so far, and starts the next.
     pub fn drain(&mut self, take: impl FnOnce(Batch<'_>) -> Result<()>) -> Result<()> {
-        if self.batch.forgets() {
-            self.meanings.set_len(0);
-            self.other_meanings.set_len(0);
+        if self.batch.resets_vocabulary() {
+            self.cache.set_len(0);
+            self.other_cache.set_len(0);
             self.lists.clear();
         }
         self.batch.drain(take)
     }
 
-    /// Takes in pieces from `start`, which it moves on. Returns false if the batch filled first.
-    fn scan<const AS_THEY_ARE: bool>(
+    /// Adds the pieces from `start` on to the batch, and advances `start`. Returns false if the batch became full
+    /// before the end.
+    ///
+    /// With `UNCHANGED`, every piece is its own token, so the cache is not consulted.
+    fn scan<const UNCHANGED: bool>(
         &mut self,
         text: &str,
         start: &mut usize,
         complete: bool,
-        glance: &mut Glance,
+        lookup: &mut BulkLookup,
     ) -> Result<bool> {
         let bytes = text.as_bytes();
         let stop = if complete { bytes.len() } else { bytes.len().saturating_sub(STEP + MARGIN) };
@@ -166,6 +177,7 @@ impl Tokenizer {
             if self.batch.has_reached(8) {
                 return Ok(false);
             }
+            // `start..step` has been searched and has no separator, so it is the beginning of one long piece.
             if step - *start >= WINDOW / 2 && self.layout != LineLayout::Tokenized {
                 let Some(size) = self.splitter.cut(&text[*start..], complete) else { return Ok(true) };
                 *start = self.piece::<false>(text, *start..*start + size)?;
@@ -175,22 +187,23 @@ impl Tokenizer {
             if step - *start > MAX_WORD_BYTES {
                 return Err(too_long_word());
             }
-            glance.ends.clear();
+            lookup.ends.clear();
             for _ in (step..stop).step_by(STEP).take(STEPS) {
                 let mut found = separators(&bytes[step..]);
-                glance.ends.extend((0..found.count_ones()).map(|_| {
+                lookup.ends.extend((0..found.count_ones()).map(|_| {
                     let at = step + found.trailing_zeros() as usize;
                     found &= found - 1;
                     at
                 }));
                 step += STEP;
             }
-            self.batch.vocabulary.glance(bytes, *start, glance);
-            for (&at, &id) in glance.ends.iter().zip(&glance.ids) {
+            self.batch.vocabulary.look_up_all(bytes, *start, lookup);
+            for (&at, &id) in lookup.ends.iter().zip(&lookup.ids) {
                 let end = match id {
+                    // Two separators in a row.
                     END if at == *start => at,
-                    END => self.piece::<AS_THEY_ARE>(text, *start..at)?,
-                    _ => self.known_piece::<AS_THEY_ARE>(id, text, *start..at)?,
+                    END => self.piece::<UNCHANGED>(text, *start..at)?,
+                    _ => self.known_piece::<UNCHANGED>(id, text, *start..at)?,
                 };
                 if end != at {
                     // Later pieces were joined to this one, so the search starts again after them.
@@ -218,44 +231,46 @@ impl Tokenizer {
         self.layout != LineLayout::Wrapped || blank_line_follows(&from_line_end[..from_line_end.len().min(LOOKAHEAD)])
     }
 
-    /// Adds a piece that the quick lookup did not find. Like the next two methods, it returns where the piece ends.
+    /// Adds a piece that the bulk lookup did not find. Like the next two methods, it returns where the piece ends.
     #[inline(never)]
-    fn piece<const AS_THEY_ARE: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<usize> {
-        if piece.len() > LONGEST_REMEMBERED {
+    fn piece<const UNCHANGED: bool>(&mut self, text: &str, piece: Range<usize>) -> Result<usize> {
+        if piece.len() > LONGEST_CACHED {
             let (_, end) = self.splitter.split(text, piece, self.layout, &mut self.batch)?;
             return self.add_space(text, end);
         }
-        let id = self.batch.vocabulary.intern(Word::within(&text.as_bytes()[piece.start..], piece.len()));
-        self.known_piece::<AS_THEY_ARE>(id, text, piece)
+        let id = self.batch.vocabulary.intern(PaddedBytes::within(&text.as_bytes()[piece.start..], piece.len()));
+        self.known_piece::<UNCHANGED>(id, text, piece)
     }
 
+    /// Adds a piece that has an id. The common case is a cached piece that is one word.
     #[inline(always)]
-    fn known_piece<const AS_THEY_ARE: bool>(&mut self, id: WordId, text: &str, piece: Range<usize>) -> Result<usize> {
-        match if AS_THEY_ARE { id } else { self.meanings.get(id as usize).copied().unwrap_or(UNKNOWN) } {
-            word if AS_THEY_ARE || word < PLAIN_END => {
+    fn known_piece<const UNCHANGED: bool>(&mut self, id: WordId, text: &str, piece: Range<usize>) -> Result<usize> {
+        match if UNCHANGED { id } else { self.cache.get(id as usize).copied().unwrap_or(UNKNOWN) } {
+            word if UNCHANGED || word < PLAIN_END => {
                 self.batch.push(word);
                 Ok(piece.end)
             }
-            meaning => self.other_piece(id, meaning, text, piece),
+            cached => self.other_piece(id, cached, text, piece),
         }
     }
 
+    /// Adds a piece that is not cached, has several tokens, or may end its sentence.
     #[inline(never)]
-    fn other_piece(&mut self, id: WordId, meaning: Meaning, text: &str, piece: Range<usize>) -> Result<usize> {
-        let ends = meaning & PLAIN_END != 0;
-        if meaning == UNKNOWN || (ends && !confirms_plain_end(&text.as_bytes()[piece.end..], self.layout)) {
+    fn other_piece(&mut self, id: WordId, cached: CachedSplit, text: &str, piece: Range<usize>) -> Result<usize> {
+        let ends = cached & PLAIN_END != 0;
+        if cached == UNKNOWN || (ends && !confirms_plain_end(&text.as_bytes()[piece.end..], self.layout)) {
             let (ending, end) = self.splitter.split(text, piece, self.layout, &mut self.batch)?;
-            if meaning == UNKNOWN && ending != Ending::Depends {
-                self.remember(id, ending);
+            if cached == UNKNOWN && ending != Ending::Depends {
+                self.add_to_cache(id, ending);
             }
             return self.add_space(text, end);
         }
-        let value = meaning & (PLAIN_END - 1);
-        if meaning & LIST == 0 {
+        let value = cached & (PLAIN_END - 1);
+        if cached & LIST == 0 {
             self.batch.push(value);
         } else {
-            let mut steps = self.lists[value as usize..].iter().take_while(|&&step| step != END);
-            steps.try_for_each(|&step| self.batch.take(step))?;
+            let mut actions = self.lists[value as usize..].iter().take_while(|&&action| action != END);
+            actions.try_for_each(|&action| self.batch.apply(action))?;
         }
         if ends {
             self.batch.end_sentence()?;
@@ -266,27 +281,27 @@ impl Tokenizer {
     /// Notes the space after a piece, if spaces are tokens. There is none where a long piece was cut.
     #[inline(always)]
     fn add_space(&mut self, text: &str, end: usize) -> Result<usize> {
-        let counts_spaces = self.options.tokens == Tokens::Chars && !self.options.pretokenized;
-        if counts_spaces && text.as_bytes().get(end).is_none_or(|&byte| is_separator(byte)) {
-            self.batch.take(SPACE)?;
+        if self.counts_spaces && text.as_bytes().get(end).is_none_or(|&byte| is_separator(byte)) {
+            self.batch.apply(SPACE)?;
         }
         Ok(end)
     }
 
-    fn remember(&mut self, id: WordId, ending: Ending) {
-        // A lone word is pushed with no look at what waits before it.
-        let may_wait = self.options.tokens == Tokens::Chars || self.options.within == Within::Clause;
-        let words = match self.splitter.steps[..] {
+    fn add_to_cache(&mut self, id: WordId, ending: Ending) {
+        // A single id is added by `push`, which ignores a waiting space or clause end. If one can be waiting, use a
+        // list even for one token.
+        let may_wait = self.counts_spaces || self.options.within == Within::Clause;
+        let words = match self.splitter.actions[..] {
             [word] if !may_wait => word,
-            ref steps => {
-                let start: Meaning = narrow(self.lists.len());
-                self.lists.extend(steps.iter().chain(&[END]));
+            ref actions => {
+                let start: CachedSplit = narrow(self.lists.len());
+                self.lists.extend(actions.iter().chain(&[END]));
                 start | LIST
             }
         };
-        while self.meanings.len() <= id as usize {
-            self.meanings.push(UNKNOWN);
+        while self.cache.len() <= id as usize {
+            self.cache.push(UNKNOWN);
         }
-        self.meanings[id as usize] = words | if ending == Ending::Plain { PLAIN_END } else { 0 };
+        self.cache[id as usize] = words | if ending == Ending::Plain { PLAIN_END } else { 0 };
     }
 }

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-/// The most bytes of a line end with the spaces around it. It is far less than the text that the
-/// tokenizer holds back, so a line end at the edge of one text is seen again with the next.
+/// The longest line end, with the spaces around it, that is dropped. The tokenizer holds back far more text than this,
+/// so a line end at the edge of one text is seen again with the next.
 const LONGEST_BREAK: usize = 64;
 
-/// The line ends, with the spaces around them, that stand alone between two characters of such scripts.
+/// The single line ends, with the spaces around them, that are between two characters of such scripts.
 pub fn breaks_to_drop(text: &str) -> Vec<Range<usize>> {
     if text.is_ascii() {
         return Vec::new();
@@ -36,7 +36,7 @@ pub fn without(text: &str, breaks: &[Range<usize>]) -> String {
     rest + &text[copied..]
 }
 
-/// Where the byte at `offset` stood before the `breaks` were dropped.
+/// Where the byte at `offset` was before the `breaks` were dropped.
 pub fn original_offset(offset: usize, breaks: &[Range<usize>]) -> usize {
     breaks.iter().fold(offset, |offset, range| if range.start <= offset { offset + range.len() } else { offset })
 }

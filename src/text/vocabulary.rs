@@ -1,9 +1,8 @@
-//! The distinct strings of one batch, numbered as they come.
+//! A hash table that numbers distinct byte strings in the order in which they are first added.
 
 use std::hint::select_unpredictable;
 
-use crate::base::{Pages, index, narrow, prefetch, table_hash};
-use crate::runs::trie::Word;
+use crate::base::{PaddedBytes, Pages, index, narrow, prefetch, table_hash};
 
 /// The number of a string in a [`Vocabulary`].
 pub type WordId = u32;
@@ -11,8 +10,11 @@ pub type WordId = u32;
 /// The token after each sentence. No string has this id.
 pub const END: WordId = 0;
 
-/// A string of up to 15 bytes, zeros, and its length in the last byte. For a longer one: where it
-/// starts in the arena (8 bytes), its length (4), 3 bytes of its hash, and `LONG`.
+/// A string in 16 bytes, so that it can be compared in one step.
+///
+/// - A string of up to 15 bytes is stored inline: its bytes, then zeros, and its length in the last byte.
+/// - A longer string is in the arena. The slot has its offset (8 bytes), its length (4 bytes), 3 bytes of its hash, and
+///   `LONG` in the last byte.
 pub type Slot = [u8; 16];
 
 const SHORT_BYTES: usize = 15;
@@ -28,25 +30,27 @@ const SHORT_MASKS: [u128; SHORT_BYTES + 1] = {
     masks
 };
 
-/// The slot of the first `len` bytes of a block.
+/// The slot of the string that is the first `len` bytes of `block`.
 #[inline(always)]
 fn short_key(block: &Slot, len: usize) -> u128 {
     u128::from_le_bytes(*block) & SHORT_MASKS[len] | (len as u128) << 120
 }
 
-/// Some pieces that are looked up together.
+/// The input and output of [`Vocabulary::look_up_all`]. Its memory is reused.
 #[derive(Default)]
-pub struct Glance {
+pub struct BulkLookup {
+    /// Where each piece ends.
     pub ends: Vec<usize>,
     keys: Vec<u128>,
-    /// The id of each piece that is short and in the first place tried, and else [`END`].
+    /// The id of each piece, or [`END`] if it needs a full search: it is new, long, or not at the first position that
+    /// its hash gives.
     pub ids: Vec<WordId>,
 }
 
-/// An open-addressed table whose common case is one 16-byte comparison.
+/// A hash table with linear probing. A typical lookup needs one comparison of 16 bytes.
 pub struct Vocabulary {
     table: Pages<WordId>,
-    /// How far a hash is shifted to give a place in the table.
+    /// How far a hash is shifted to give a position in the table.
     shift: u32,
     slots: Pages<Slot>,
     arena: Vec<u8>,
@@ -65,7 +69,7 @@ impl Vocabulary {
         vocabulary
     }
 
-    /// Forgets every string.
+    /// Removes every string.
     pub fn clear(&mut self) {
         self.table.reset(1 << (u64::BITS - self.shift), END);
         self.slots.reset(1, [0; _]);
@@ -86,22 +90,22 @@ impl Vocabulary {
 
     /// The string with this id.
     #[inline(always)]
-    pub fn word(&self, id: WordId) -> Word<'_> {
+    pub fn word(&self, id: WordId) -> PaddedBytes<'_> {
         self.word_in(&self.slots[id as usize])
     }
 
-    /// The string of a slot, which may be a copy.
+    /// The string of a slot. The slot may be a copy of the one in the vocabulary.
     #[inline(always)]
-    pub fn word_in<'a>(&'a self, slot: &'a Slot) -> Word<'a> {
+    pub fn word_in<'a>(&'a self, slot: &'a Slot) -> PaddedBytes<'a> {
         if slot[SHORT_BYTES] != LONG {
-            return Word::within(slot, slot[SHORT_BYTES].into());
+            return PaddedBytes::within(slot, slot[SHORT_BYTES].into());
         }
         let bits = u128::from_le_bytes(*slot);
         let (start, len) = (bits & u128::from(u64::MAX), bits >> 64 & u128::from(u32::MAX));
         self.arena[start as usize..][..len as usize].into()
     }
 
-    /// Starts loading the string of a slot.
+    /// Starts loading the string of a slot into the processor's cache.
     #[inline(always)]
     pub fn prefetch(&self, slot: &Slot) {
         prefetch(self.word_in(slot).bytes(), 0);
@@ -114,21 +118,26 @@ impl Vocabulary {
 
     /// The id of a string, which is added if it is new.
     #[inline(always)]
-    pub fn intern(&mut self, word: Word<'_>) -> WordId {
+    pub fn intern(&mut self, word: PaddedBytes<'_>) -> WordId {
         self.search(word).unwrap_or_else(|(place, key)| self.insert(place, key, word.bytes()))
     }
 
-    /// Looks up the pieces of `text` that end at `glance.ends`: the first from `start`, and each other
-    /// from a byte after the one before. It goes in stages, so that many misses of the cache overlap.
+    /// Looks up the pieces of `text` that end at `lookup.ends`. The first starts at `start`, and each other one starts
+    /// one byte after the end of the previous one.
+    ///
+    /// A lookup reads the table and then a slot, and both reads often miss the processor's cache. So there are three
+    /// loops over all pieces, each of which prefetches what the next one reads. The misses of many pieces then overlap,
+    /// and no loop has a branch that is hard to predict.
     #[inline(never)]
-    pub fn glance(&self, text: &[u8], mut start: usize, glance: &mut Glance) {
-        let (table, slots, Glance { ends, keys, ids }) = (&*self.table, &*self.slots, glance);
+    pub fn look_up_all(&self, text: &[u8], mut start: usize, lookup: &mut BulkLookup) {
+        let (table, slots, BulkLookup { ends, keys, ids }) = (&*self.table, &*self.slots, lookup);
         keys.resize(keys.len().max(ends.len()), 0);
         ids.resize(keys.len(), END);
         let ids = &mut ids[..ends.len()];
         for ((&end, key), place) in ends.iter().zip(&mut *keys).zip(&mut *ids) {
             let size = end - std::mem::replace(&mut start, end + 1);
-            // A long piece gets the key of `END`. One with no whole block gets zeros, which no word has.
+            // A long piece gets the key of the empty slot of `END`. A piece within 16 bytes of the end of the text gets
+            // a key of zero bytes, which no piece has. Both are then left to the full search.
             let block = text[end - size..].first_chunk().unwrap_or(&[0; _]);
             *key = short_key(block, select_unpredictable(size <= SHORT_BYTES, size, 0));
             *place = narrow(index(table_hash(key) >> self.shift));
@@ -148,10 +157,10 @@ impl Vocabulary {
         self.search(word.into()).ok()
     }
 
-    /// The id of a string, or else its place and its slot.
+    /// The id of a string or, if it is new, the free position and the slot with which to insert it.
     #[inline(always)]
-    fn search(&self, word: Word<'_>) -> Result<WordId, (usize, u128)> {
-        match word.block() {
+    fn search(&self, word: PaddedBytes<'_>) -> Result<WordId, (usize, u128)> {
+        match word.as_short() {
             Some(block) if word.size() <= SHORT_BYTES => self.search_short(block, word.size()),
             _ => self.search_general(word.bytes()),
         }
@@ -176,7 +185,7 @@ impl Vocabulary {
         self.find(hash, same).map_err(|place| (place, check << 64 | self.arena.len() as u128))
     }
 
-    /// The id whose slot is `same`, or else the free place where it would be.
+    /// The id whose slot passes the test `same`, or else the free position where the search ended.
     #[inline(always)]
     fn find(&self, hash: u64, same: impl Fn(&Slot) -> bool) -> Result<WordId, usize> {
         let (table, slots) = (&*self.table, &*self.slots);

@@ -9,9 +9,9 @@
 //! one ever read.
 //! ```
 //!
-//! Lists, verse and tweets have lines of any length. Logs, code and tables may have even lines, but
-//! those start alike, do not go on in lower case, or are not made of words. Lines are weighed by their
-//! bytes, so that a title page and a table of contents count for little.
+//! Lists, verse and tweets have lines of any length. Logs, code and tables may have lines of equal length, but those
+//! start with the same words, do not continue in lower case, or are not made of words. Each line is weighted by its
+//! length, so that a title page and a table of contents have little effect.
 
 use super::joins::ends_in_soft_hyphen;
 use super::marks::{ends_in_terminator, is_combining, is_enclosing, is_unicode_terminator};
@@ -57,7 +57,7 @@ fn may_be_wrapped(sample: &[u8]) -> bool {
     open_bytes > 0 && open_bytes * 4 >= other_bytes
 }
 
-/// A line that has another straight after it.
+/// A line that is directly followed by another line of text.
 struct Break<'a> {
     line: &'a str,
     next: &'a str,
@@ -71,13 +71,13 @@ impl Break<'_> {
 
     /// Whether a program that wraps at `width` would have broken the line here.
     fn is_full(&self, width: usize) -> bool {
-        // People wrap by eye, and print has letters of different widths. But narrow lines that are
-        // only roughly even are verse.
+        // Some tolerance is needed, because people wrap by eye and printed letters differ in width. It is smaller for
+        // narrow lines, because narrow lines that are only roughly even are usually verse.
         let least = if width < 56 { width * 19 / 20 } else { width * 17 / 20 };
         self.width_with_next_word() >= least && self.width <= width * 5 / 4
     }
 
-    /// Whether a sentence seems to go on past the break.
+    /// Whether a sentence seems to continue after the break.
     fn is_inside_sentence(&self) -> bool {
         let is_letter = |c: char| c.is_alphabetic() || is_combining(c);
         let line = self.line.strip_suffix(['-', ',']).unwrap_or(self.line);
@@ -106,7 +106,7 @@ fn start_alike(breaks: &[Break<'_>]) -> bool {
     let repeats = |paragraph: &[Break<'_>], at: usize| {
         let next = paragraph[at].next;
         let mut earlier = paragraph[..=at].iter().rev().take(NEARBY_LINES).map(|other| other.line.trim_start());
-        // Lines that start with a capital, as in a table of contents, are not taken for wrapped anyway.
+        // Lines that start with a capital, as in a table of contents, are not counted as wrapped anyway.
         !next.starts_with(char::is_uppercase)
             && earlier.any(|line| line != next && first_word(line) == first_word(next))
     };
@@ -121,7 +121,7 @@ fn count_sentence_ends(sample: &str) -> usize {
     sample.match_indices(is_unicode_terminator).filter(ends).count()
 }
 
-/// Whether a few lines, some of which look wrapped, are rather the items of a list.
+/// Whether a few lines, some of which look wrapped, are more likely the items of a list.
 fn is_short_list(sample: &str, breaks: &[Break<'_>], width: usize) -> bool {
     // Without a capital at the start, only lines that are exactly full are evidence of prose.
     let must_be_exact = sample.trim_start().starts_with(char::is_lowercase);
@@ -157,7 +157,8 @@ fn is_wrapped_prose(sample: &str) -> bool {
     let weight = |lines: &mut dyn Iterator<Item = &Break<'_>>| lines.map(|line| line.width).sum::<usize>();
     let unfinished = || breaks.iter().filter(|line| !ends_in_terminator(line.line));
     let wrapped: Vec<_> = unfinished().filter(|line| line.is_full(width) && line.is_inside_sentence()).collect();
-    // A paragraph that is wider than the others' lines was not wrapped.
+    // A last line that is much wider than the usual width is a paragraph that was not wrapped, and counts against the
+    // text.
     let all = weight(&mut breaks.iter().chain(last_lines.iter().filter(|line| line.width > width * 5 / 4)));
     let is_even = weight(&mut unfinished().filter(|line| line.is_full(width))) * 10 >= weight(&mut unfinished()) * 7;
     // Lines that are whole sentences with no punctuation, as in a transcript, may be even by chance.

@@ -6,7 +6,7 @@ use crate::text::marks::{is_combining, is_pictograph, is_spaced_letter};
 use crate::text::segmenter::is_letter_or_digit;
 
 /// With no scheme and no `www.`, a host name starts a URL only if it ends in one of these. So
-/// `example.org/a` is a URL, and `Node.js/React` is none.
+/// `example.org/a` is a URL, and `Node.js/React` is not.
 const COMMON_DOMAINS: [&str; 24] = [
     "com", "org", "net", "edu", "gov", "int", "info", "io", "co", "ly", "be", "me", "gl", "tv", "eu", "uk", "de", "fr",
     "nl", "ru", "kz", "br", "jp", "cn",
@@ -15,7 +15,7 @@ const COMMON_DOMAINS: [&str; 24] = [
 /// The first address that starts at or after `from`.
 pub fn find_address(piece: &str, from: usize) -> Option<Range<usize>> {
     let text = &piece[from..];
-    // Each address holds one of these bytes, and most pieces hold none but at their end.
+    // Each address holds one of these bytes, and most pieces have them only at their end.
     let signs =
         text.bytes().enumerate().filter(|&(at, byte)| matches!(byte, b':' | b'@' | b'.') && at + 1 < text.len());
     let mut found = signs.filter_map(|(at, byte)| match byte {
@@ -54,7 +54,8 @@ fn url_with_host(text: &str, dot: usize) -> Option<Range<usize>> {
     is_url.then(|| start..start + url_length(&text[start..]))
 }
 
-/// How much of `text` belongs to a URL. Punctuation at its end, and a bracket that it did not open, do not.
+/// How many bytes of `text` belong to a URL. Punctuation at its end does not, and neither does a closing bracket that
+/// it did not open.
 fn url_length(text: &str) -> usize {
     let (mut open_brackets, mut previous) = (0_usize, '/');
     let is_outside = |c: char| {
@@ -64,7 +65,7 @@ fn url_length(text: &str) -> usize {
             ')' | ']' if open_brackets > 0 => open_brackets -= 1,
             ')' | ']' | '"' | '<' | '>' | '`' | '{' | '}' | '|' | '\\' => return true,
             '\0'..='\x7F' => {}
-            // Chinese and Japanese set no space after a link.
+            // Chinese and Japanese put no space after a link.
             '\u{2E80}'..='\u{9FFF}' if follows_ascii => return true,
             _ => return !(is_letter_or_digit(c) || is_combining(c)) || is_pictograph(c),
         }
@@ -74,7 +75,7 @@ fn url_length(text: &str) -> usize {
     url.trim_end_matches(['.', ',', ':', ';', '!', '?', '\'', '*', '_', '(', '[']).len()
 }
 
-/// `first.last+tag@mail.example.org`, where `at` is the place of the `@`.
+/// `first.last+tag@mail.example.org`, where `at` is the offset of the `@`.
 fn email_address(text: &str, at: usize) -> Option<Range<usize>> {
     let before = text[..at].trim_end_matches(|c| is_spaced_letter(c) || "._%+-'".contains(c));
     let name = text[before.len()..at].rsplit("..").next()?.trim_start_matches(|c| !is_spaced_letter(c));

@@ -1,19 +1,25 @@
-//! `--tokens chars`: grapheme clusters, which are what a reader takes for one character.
+//! Characters. Each token is a grapheme cluster, which is what a reader sees as one character.
 
 use std::ops::Range;
 
 use icu_segmenter::GraphemeClusterSegmenter;
 
+use super::kind::{Coverage, Kind, PieceRanges, TokenFinder};
 use super::words::Words;
-use super::{Parts, TokenKind};
 use crate::text::marks::is_invisible;
 
-pub struct Chars(pub Words);
+pub const KIND: Kind = Kind {
+    corrects: true,
+    coverage: Coverage::PartsOfWords,
+    new_finder: |language| Box::new(Chars(Words::new(language))),
+};
 
-impl TokenKind for Chars {
-    fn split(&self, piece: &str, parts: &mut Parts) {
-        self.0.find(piece, &mut parts.words);
-        add_clusters(piece, 0..piece.len(), &mut parts.tokens);
+struct Chars(Words);
+
+impl TokenFinder for Chars {
+    fn split(&self, piece: &str, found: &mut PieceRanges) {
+        self.0.find(piece, &mut found.words);
+        add_clusters(piece, 0..piece.len(), &mut found.tokens);
     }
 
     /// A long word, such as a DNA sequence, can be cut between any two clusters.

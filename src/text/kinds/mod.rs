@@ -1,41 +1,42 @@
-//! The kinds of token that `--tokens` chooses from, with a file for each.
+//! The kinds of token, with a file for each.
+//!
+//! To add a kind, write a file here that implements [`TokenFinder`] and defines its [`Kind`]. Then add a variant to
+//! [`Tokens`], and one line to [`Tokens::kind`].
 
 mod addresses;
 mod chars;
+mod kind;
 mod punctuation;
 mod unicode;
 mod words;
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
 
-use super::{TextOptions, Tokens};
+pub use kind::{Coverage, Kind, PieceRanges, TokenFinder};
 
-/// How a normalized piece is split. Both lists are byte ranges of the piece, in order.
-#[derive(Default)]
-pub struct Parts {
-    /// Its words. Sentences and clauses end only between these, so they are the same for any kind of token.
-    pub words: Vec<Range<usize>>,
-    /// What is counted. An empty range is a space between words.
-    pub tokens: Vec<Range<usize>>,
+/// What is counted as one token.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Tokens {
+    /// Words by Unicode's rules, with corrections for URLs, character references and typography
+    #[default]
+    Words,
+    /// Words by Unicode's rules alone
+    Unicode,
+    /// Words, and also each punctuation mark, symbol and emoji
+    Punctuation,
+    /// Characters (grapheme clusters), with ▁ for the space between words
+    Chars,
 }
 
-/// A kind of token.
-pub trait TokenKind: Send {
-    /// Adds the words and tokens of `piece` to `parts`, which is empty.
-    fn split(&self, piece: &str, parts: &mut Parts);
-
-    /// Where a very long piece that starts with `window` can be cut, so that each side can be split
-    /// alone. `None` if the window lies inside one token.
-    fn cut(&self, window: &str) -> Option<usize>;
-}
-
-/// The kind of token that `options` ask for.
-pub fn chosen_by(options: &TextOptions) -> Box<dyn TokenKind> {
-    let words = || words::Words::new(options.language);
-    match options.tokens {
-        Tokens::Words => Box::new(words()),
-        Tokens::Unicode => Box::new(unicode::Unicode::new(options.language)),
-        Tokens::Punctuation => Box::new(punctuation::Punctuation(words())),
-        Tokens::Chars => Box::new(chars::Chars(words())),
+impl Tokens {
+    pub(super) fn kind(self) -> Kind {
+        match self {
+            Self::Words => words::KIND,
+            Self::Unicode => unicode::KIND,
+            Self::Punctuation => punctuation::KIND,
+            Self::Chars => chars::KIND,
+        }
     }
 }

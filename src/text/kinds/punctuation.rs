@@ -1,13 +1,19 @@
-//! `--tokens punctuation`: words, and each punctuation mark, symbol and emoji between them.
+//! Words, and each punctuation mark, symbol and emoji between them.
 
 use super::chars::add_clusters;
+use super::kind::{Coverage, Kind, PieceRanges, TokenFinder};
 use super::words::Words;
-use super::{Parts, TokenKind};
 
-pub struct Punctuation(pub Words);
+pub const KIND: Kind = Kind {
+    corrects: true,
+    coverage: Coverage::WordsAndPunctuation,
+    new_finder: |language| Box::new(Punctuation(Words::new(language))),
+};
 
-impl TokenKind for Punctuation {
-    fn split(&self, piece: &str, Parts { words, tokens }: &mut Parts) {
+struct Punctuation(Words);
+
+impl TokenFinder for Punctuation {
+    fn split(&self, piece: &str, PieceRanges { words, tokens }: &mut PieceRanges) {
         self.0.find(piece, words);
         let mut start = 0;
         for word in words.iter().cloned().chain(std::iter::once(piece.len()..piece.len())) {

@@ -1,25 +1,28 @@
-//! `--tokens unicode`: words by Unicode's rules, with no corrections.
+//! Words by Unicode's rules, with no corrections.
 
-use super::{Parts, TokenKind};
-use crate::text::Language;
+use super::kind::{Coverage, Kind, PieceRanges, TokenFinder};
 use crate::text::elisions::Elisions;
+use crate::text::language::Language;
 use crate::text::segmenter::Segmenter;
 
-pub struct Unicode {
+pub const KIND: Kind =
+    Kind { corrects: false, coverage: Coverage::Words, new_finder: |language| Box::new(Unicode::new(language)) };
+
+struct Unicode {
     segmenter: Segmenter,
     elisions: Elisions,
 }
 
 impl Unicode {
-    pub fn new(language: Language) -> Self {
+    fn new(language: Language) -> Self {
         Self { segmenter: Segmenter::new(), elisions: Elisions::of(language) }
     }
 }
 
-impl TokenKind for Unicode {
-    fn split(&self, piece: &str, parts: &mut Parts) {
-        self.segmenter.words(piece, |word| self.elisions.split(piece, word, &mut parts.words));
-        parts.tokens.extend_from_slice(&parts.words);
+impl TokenFinder for Unicode {
+    fn split(&self, piece: &str, found: &mut PieceRanges) {
+        self.segmenter.words(piece, |word| self.elisions.split(piece, word, &mut found.words));
+        found.tokens.extend_from_slice(&found.words);
     }
 
     fn cut(&self, window: &str) -> Option<usize> {

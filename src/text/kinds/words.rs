@@ -1,15 +1,18 @@
-//! `--tokens words`: Unicode's words, corrected for addresses, signs, underscores and emoji.
+//! Words by Unicode's rules, with corrections for addresses, hashtags, underscores and emoji.
 //!
-//! The corrections of spelling come before this, in `normalize.rs`.
+//! Spelling has already been corrected by `normalize`.
 
 use std::ops::Range;
 
 use super::addresses::find_address;
-use super::{Parts, TokenKind};
-use crate::text::Language;
+use super::kind::{Coverage, Kind, PieceRanges, TokenFinder};
 use crate::text::elisions::Elisions;
+use crate::text::language::Language;
 use crate::text::marks::{is_combining, is_invisible, is_pictograph, is_spaced_letter};
 use crate::text::segmenter::Segmenter;
+
+pub const KIND: Kind =
+    Kind { corrects: true, coverage: Coverage::Words, new_finder: |language| Box::new(Words::new(language)) };
 
 pub struct Words {
     segmenter: Segmenter,
@@ -32,7 +35,8 @@ impl Words {
         self.find_between_emoji(piece, start..piece.len(), words);
     }
 
-    /// Unicode's rules take some emoji for letters (`ℹ️`) or digits (`1️⃣`), so they never see one.
+    /// Unicode's rules treat some emoji as letters (`ℹ️`) or digits (`1️⃣`), so only the text between emoji is given to
+    /// them.
     fn find_between_emoji(&self, piece: &str, mut part: Range<usize>, words: &mut Vec<Range<usize>>) {
         while let Some(emoji) = find_emoji(&piece[part.clone()]) {
             self.find_plain(piece, part.start..part.start + emoji.start, words);
@@ -42,12 +46,12 @@ impl Words {
     }
 
     fn find_plain(&self, piece: &str, part: Range<usize>, words: &mut Vec<Range<usize>>) {
-        // Where the last word ended, if it was a tag or a name.
+        // Where the last word ended, if it was a `#tag` or a `@name`.
         let mut tag_end = None;
         self.segmenter.words(&piece[part.clone()], |word| {
             let word = part.start + word.start..part.start + word.end;
             if let Some(tag) = words.last_mut().filter(|_| tag_end == Some(word.start)) {
-                // A dictionary would split `#東京タワー`.
+                // Join the words again that the dictionary finds in a tag such as `#東京タワー`.
                 (tag.end, tag_end) = (word.end, Some(word.end));
             } else if has_sign(&piece[part.start..word.start], &piece[word.clone()]) {
                 tag_end = Some(word.end);
@@ -61,13 +65,13 @@ impl Words {
     }
 }
 
-impl TokenKind for Words {
-    fn split(&self, piece: &str, parts: &mut Parts) {
-        self.find(piece, &mut parts.words);
-        parts.tokens.extend_from_slice(&parts.words);
+impl TokenFinder for Words {
+    fn split(&self, piece: &str, found: &mut PieceRanges) {
+        self.find(piece, &mut found.words);
+        found.tokens.extend_from_slice(&found.words);
     }
 
-    /// ASCII punctuation may be part of an address, a reference or a citation mark, so other punctuation is better.
+    /// ASCII punctuation may be part of an address, a reference or a citation mark, so prefer to cut at other punctuation.
     fn cut(&self, window: &str) -> Option<usize> {
         self.segmenter.boundary(window, &[|c| !c.is_ascii(), |c| "\"<>".contains(c), |c| !"&#@[;".contains(c)])
     }
@@ -101,7 +105,7 @@ fn trimmed(piece: &str, word: Range<usize>, is_edge: fn(char) -> bool) -> Range<
     start..start + kept
 }
 
-/// Whether `word` is a `#tag` or a `@name`. `#1` and the `b` of `a@b` are none.
+/// Whether `word` is a `#tag` or a `@name`. `#1` and the `b` of `a@b` are not.
 fn has_sign(before: &str, word: &str) -> bool {
     before.strip_suffix(['#', '@']).is_some_and(|rest| !rest.ends_with(is_spaced_letter))
         && word.contains(char::is_alphabetic)

@@ -1,12 +1,13 @@
-//! A document's name as results hold it.
+//! Escapes the name of a document for a result.
 
 use std::fmt::Write;
 
-/// The name as one field of UTF-8: a backslash, a control character, and a byte that is not UTF-8
-/// are written `\\`, `\t`, `\n`, `\r` or `\xNN`.
+/// Makes a name valid UTF-8 that fits in one field of TSV. A backslash, a control character, or a byte that is not
+/// UTF-8 is written as `\\`, `\t`, `\n`, `\r` or `\xNN`.
 pub fn escape_name(name: &[u8]) -> String {
     let mut escaped = String::with_capacity(name.len());
-    let hex = |escaped: &mut String, byte: u32| write!(escaped, "\\x{byte:02x}").expect("a string takes all");
+    let hex =
+        |escaped: &mut String, byte: u32| write!(escaped, "\\x{byte:02x}").expect("writing to a string cannot fail");
     for chunk in name.utf8_chunks() {
         for character in chunk.valid().chars() {
             match character {

@@ -1,53 +1,58 @@
-//! Where a piece of input came from, for names and for errors.
+//! Where a piece of input came from. Document names and error locations are made from this.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::InputFormat;
-use super::align::{Known, Scanner};
-use super::forms::tokens::TokenColumns;
 use super::lines::LineCount;
-use super::problem::Problem;
-use crate::base::{Result, Totals};
+use super::properties::Properties;
+use super::scanner::{OffsetCache, Scanner};
+use crate::base::{Error, Location, Result, Totals};
 use crate::store::input::InputFile;
 
-/// The largest record that has to be held whole.
+/// The size limit of a record that must be held in memory as a whole.
 pub const MAX_RECORD_BYTES: usize = 1 << 30;
 
 /// A slice of a file that is being read.
+///
+/// Readers number the lines (or rows) of their slice from 0. The methods here take such a number as `within`.
 pub struct Origin {
     pub file: Arc<InputFile>,
+    /// The number of the file among all input files.
     pub number: usize,
-    pub format: InputFormat,
-    /// Where the slice starts, if that is after some lines.
+    pub form: &'static Properties,
+    /// The offset in the file at which the slice's first line starts.
     pub start: u64,
-    /// The header of a table.
+    /// The header, if the file is a table.
     pub columns: OnceLock<Vec<String>>,
-    /// What the start of a CoNLL-U or vertical file says about the rest.
-    pub tokens: Option<TokenColumns>,
-    /// What was repaired on the way to the reader, until the reader adds it to a chunk.
+    /// The repairs that a markup parser has made. They wait here until the reader moves them into a chunk.
     pub repairs: Mutex<Totals>,
-    /// How many lines end before an offset.
-    pub known_lines: Arc<Known>,
-    pub lines_before: OnceLock<u64>,
+    /// How many lines end before an offset. All slices of a rank share it.
+    line_counts: Arc<OffsetCache>,
+    lines_before: OnceLock<u64>,
 }
 
 impl Origin {
-    /// The number in the file of the slice's line or row `within`, which counts from 0.
+    pub fn new(file: Arc<InputFile>, number: usize, form: &'static Properties, line_counts: Arc<OffsetCache>) -> Self {
+        let (columns, repairs, lines_before) = Default::default();
+        Self { file, number, form, start: 0, columns, repairs, line_counts, lines_before }
+    }
+
+    /// The number of a line in the whole file, from 1.
     ///
-    /// The lines before the slice are counted only when asked for, and each only once on a rank.
+    /// Counting the lines before the slice means reading them, so it is done only when someone asks.
     pub fn line(&self, within: u64) -> Result<u64> {
         let before = match self.lines_before.get() {
             Some(&lines) => lines,
             None if self.start == 0 => 0,
             None => {
                 let count = |from, lines| Ok(lines + self.count_lines(from)?);
-                let lines = self.known_lines.at(self.number, self.start, count)?;
+                let lines = self.line_counts.at(self.number, self.start, count)?;
                 *self.lines_before.get_or_init(|| lines)
             }
         };
         Ok(before + within + 1)
     }
 
+    /// How many lines end between `offset` and the start of the slice.
     fn count_lines(&self, mut offset: u64) -> Result<u64> {
         let (mut file, mut count) = (Scanner::new(&self.file)?, LineCount::default());
         while offset < self.start {
@@ -58,23 +63,19 @@ impl Origin {
         Ok(count.lines)
     }
 
-    /// Puts the file and the line in front of a problem.
-    pub fn locate(&self, within: u64, problem: Problem) -> Problem {
-        problem.at(self.place(within))
+    /// The file, with the line if one is given and the lines before it can be counted.
+    pub fn location(&self, within: Option<u64>) -> Location {
+        Location::File { path: self.file.path().into(), line: within.and_then(|within| self.line(within).ok()) }
     }
 
-    /// The problem of a record beyond [`MAX_RECORD_BYTES`].
-    pub fn too_large(&self, within: u64) -> Problem {
-        let remedy = "Save so large a document as plain text, which has no limit";
-        self.locate(within, Problem::new("a record is larger than the limit of 1 GiB", remedy))
+    /// Adds the file and the line to an error.
+    pub fn locate(&self, within: u64, error: Error) -> Error {
+        error.within(self.location(Some(within)))
     }
 
-    /// The file and the line, as messages name them.
-    pub fn place(&self, within: u64) -> String {
-        match self.line(within) {
-            Ok(row) if self.format.is_columnar() => format!("{}, row {row}", self.file),
-            Ok(line) => format!("{}:{line}", self.file),
-            Err(_) => self.file.to_string(),
-        }
+    /// The error for a record that is larger than [`MAX_RECORD_BYTES`].
+    pub fn too_large(&self, within: u64) -> Error {
+        let error = Error::data("a record is larger than the limit of 1 GiB");
+        self.locate(within, error.remedy("save this document as a plain text file, which has no limit"))
     }
 }

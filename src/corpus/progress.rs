@@ -1,20 +1,21 @@
-//! Tells the engine how far reading has come, and lets the engine stop a reader.
+//! Reports reading progress to the engine, and lets the engine cancel a reader.
 //!
-//! One step of a reader can take minutes: it may check a whole compressed file, or meet a record of
-//! a gigabyte. The watchdog would give up such a rank, and Ctrl-C would have no effect. So every
-//! read of the input reports, however deep inside a parsing library it happens. Those libraries own
-//! their byte streams and cannot be handed a borrowed [`Context`], so the thread holds it.
+//! One step of a reader can take minutes: it may check a whole compressed file, or read a record of a gigabyte. Without
+//! reports, the rank would be declared dead during that time, and Ctrl-C would have no effect. So every read of the
+//! input reports, even from deep inside a parsing library. Those libraries own their byte streams and cannot be given a
+//! borrowed [`Context`], so it is kept in a thread-local variable.
 
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use super::decode::Bytes;
 use crate::base::Result;
 use crate::engine::Context;
 
 scoped_tls::scoped_thread_local!(static CONTEXT: Context);
 
-/// Runs `work`, in which all reading reports to `context`.
+/// Runs `work`. All reading that it does is reported to `context`.
 pub fn reporting_to<T>(context: &Context, work: impl FnOnce() -> T) -> T {
     CONTEXT.set(context, work)
 }
@@ -28,11 +29,11 @@ pub fn check() -> Result<()> {
     report(0)
 }
 
-/// Measures the reading of one slice. In all it reports exactly the slice's size.
+/// Measures the reading of one slice. Its reports add up to exactly the size of the slice.
 pub struct Meter {
     /// The bytes read from the file so far, before decompression.
     pub read: Arc<AtomicU64>,
-    /// A stream has none.
+    /// The size of the slice. It is not known for a stream.
     size: Option<u64>,
     /// The slice is read twice, so each byte that is read counts as half a byte.
     twice: AtomicBool,
@@ -44,9 +45,14 @@ impl Meter {
         Arc::new(Self { read: Arc::default(), size, twice: AtomicBool::new(false), reported: AtomicU64::new(0) })
     }
 
-    /// A meter for reading that is not part of a task, which reports no bytes.
-    pub fn silent() -> Arc<Self> {
+    /// A meter for reading that is not part of a task. It reports no bytes, but still notices cancellation.
+    pub fn unreported() -> Arc<Self> {
         Self::new(Some(0))
+    }
+
+    /// Makes each read from `bytes` update this meter.
+    pub fn wrap(self: &Arc<Self>, bytes: Bytes) -> Bytes {
+        Box::new(Metered { bytes, meter: Arc::clone(self) })
     }
 
     pub fn expect_two_reads(&self) {
@@ -73,15 +79,14 @@ impl Meter {
     }
 }
 
-/// Bytes that update a meter whenever some are read.
-pub struct Metered<R> {
-    pub bytes: R,
-    pub meter: Arc<Meter>,
+struct Metered {
+    bytes: Bytes,
+    meter: Arc<Meter>,
 }
 
-impl<R: Read> Read for Metered<R> {
+impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // A library may ask for a whole record at once.
+        // A library may ask for a whole record at once. Limit the size, so that reports stay frequent.
         let size = buffer.len().min(1 << 20);
         let read = self.bytes.read(&mut buffer[..size])?;
         self.meter.update()?;

@@ -1,4 +1,4 @@
-//! Corpora as people keep them.
+//! Input in every form, encoding and compression, through the whole program.
 
 mod columns;
 mod kinds;

@@ -1,4 +1,4 @@
-//! A column of Arrow IPC.
+//! Arrow IPC. Each row is a document, and one column holds its text.
 
 use std::io::BufReader;
 use std::ops::Range;
@@ -11,17 +11,33 @@ use arrow_array::types::{
 use arrow_array::{Array, RecordBatch, downcast_dictionary_array, downcast_integer_array, types};
 use arrow_schema::{DataType, Field, TimeUnit};
 
-use super::arrow_batches::{Batches, ByOffset};
+use super::arrow_batches::{ByOffset, RecordBatches, has_magic};
 use super::values::{self, guarded};
-use crate::corpus::chunk::{Chunk, Reader, Shape};
-use crate::corpus::decode::Bytes;
-use crate::corpus::fields::{BETWEEN_ITEMS, Column, Holds, child_path, find_columns};
+use crate::base::Result;
+use crate::corpus::chunk::{Chunk, Content, Reader, Rest};
+use crate::corpus::fields::{BETWEEN_ITEMS, Column, FieldType, child_path, find_columns};
+use crate::corpus::form::{Form, OpenFile, Signature};
+use crate::corpus::options::{InputFormat, ReadOptions};
 use crate::corpus::origin::Origin;
-use crate::corpus::problem::Problem;
-use crate::corpus::{ReadOptions, Rest};
+use crate::corpus::properties::Framing;
 
-pub struct ArrowReader {
-    batches: Batches,
+pub static ARROW: Form = Form {
+    properties: values::columnar(InputFormat::Arrow, &["arrow", "arrows", "feather"], Framing::Records),
+    signature: Signature::Magic(has_magic),
+    open,
+};
+
+fn open(OpenFile { config, origin, bytes, by_offset, meter, .. }: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    let origin = Arc::new(origin);
+    let file = by_offset.map(|file| ByOffset::new(file, &origin, meter));
+    guarded(&origin, || {
+        let batches = RecordBatches::open(BufReader::new(meter.wrap(bytes)), file, &origin)?;
+        Ok(Box::new(ArrowReader::start(batches, Arc::clone(&origin), &config.options)?) as _)
+    })
+}
+
+struct ArrowReader {
+    batches: RecordBatches,
     origin: Arc<Origin>,
     options: ReadOptions,
     text: Leaf,
@@ -31,28 +47,16 @@ pub struct ArrowReader {
     rows: u64,
 }
 
-/// The way from a row to a column's values.
+/// The path from a row to the values of one column.
 #[derive(Clone)]
 struct Leaf {
-    /// Which field to take in each record on the way. Lists need no choice.
+    /// The index of the field to take in each nested record. A list needs no index, because all its items are taken.
     fields: Vec<usize>,
     is_uuid: bool,
 }
 
 impl ArrowReader {
-    /// `file` holds the same as `bytes`, if they can be read by offset.
-    pub fn new(
-        bytes: Bytes,
-        file: Option<ByOffset>,
-        origin: Arc<Origin>,
-        options: &ReadOptions,
-    ) -> Result<Self, Problem> {
-        guarded(&Arc::clone(&origin), || {
-            Self::start(Batches::open(BufReader::new(bytes), file, &origin)?, origin, options)
-        })
-    }
-
-    fn start(batches: Batches, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self, Problem> {
+    fn start(batches: RecordBatches, origin: Arc<Origin>, options: &ReadOptions) -> Result<Self> {
         let (mut columns, mut leaves) = (Vec::new(), Vec::new());
         for (at, field) in batches.schema().fields().iter().enumerate() {
             add_columns(field, field.data_type(), field.name().clone(), vec![at], &mut |column, leaf| {
@@ -60,12 +64,12 @@ impl ArrowReader {
                 leaves.push(leaf);
             });
         }
-        let (text, id) = find_columns(&columns, options, "").map_err(|problem| problem.at(&origin.file))?;
+        let (text, id) = find_columns(&columns, options).map_err(|error| error.in_file(origin.file.path()))?;
         let (text, id) = (leaves[text].clone(), id.map(|id| leaves[id].clone()));
         Ok(Self { batches, origin, options: options.clone(), text, id, batch: None, rows: 0 })
     }
 
-    fn read_rows(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read_rows(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         while !chunk.is_full(size) {
             let Some((batch, row)) = self.batch.as_mut().and_then(|(batch, rows)| Some((&*batch, rows.next()?))) else {
                 self.batch = None;
@@ -90,19 +94,19 @@ impl ArrowReader {
                 leaf.visit(batch, row, &mut |array, at| {
                     id.get_or_insert_with(|| match bytes_of(array, at) {
                         Some(bytes) => chunk.add(bytes),
-                        None => chunk.add(shown(array, at, leaf.is_uuid).as_bytes()),
+                        None => chunk.add(format_value(array, at, leaf.is_uuid).as_bytes()),
                     });
                 });
             }
-            chunk.add_block(&self.origin, self.rows, range, Shape::Record { id, number: self.rows + 1 });
+            chunk.add_fragment(&self.origin, self.rows, range, Content::Record { id, number: self.rows + 1 });
             self.rows += 1;
         }
-        Ok(Rest::Apart)
+        Ok(Rest::AnyThread)
     }
 }
 
 impl Reader for ArrowReader {
-    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         guarded(&Arc::clone(&self.origin), || self.read_rows(chunk, size))
     }
 }
@@ -110,7 +114,7 @@ impl Reader for ArrowReader {
 /// Calls `add` for each column in `field`, which has the type `kind` and is at `path`.
 fn add_columns(field: &Field, kind: &DataType, path: String, fields: Vec<usize>, add: &mut dyn FnMut(Column, Leaf)) {
     use DataType::*;
-    let holds = match kind {
+    let field_type = match kind {
         Dictionary(_, values) => return add_columns(field, values, path, fields, add),
         List(item) | LargeList(item) | FixedSizeList(item, _) | ListView(item) | LargeListView(item) | Map(item, _) => {
             return add_columns(item, item.data_type(), path + "[]", fields, add);
@@ -126,17 +130,17 @@ fn add_columns(field: &Field, kind: &DataType, path: String, fields: Vec<usize>,
                 );
             });
         }
-        Null | Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => Holds::Text,
-        Boolean | Float32 | Float64 | Date32 | Date64 | Timestamp(..) | FixedSizeBinary(_) => Holds::Value,
-        Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => Holds::Value,
-        _ if kind.is_integer() => Holds::Value,
-        _ => Holds::Other,
+        Null | Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => FieldType::Text,
+        Boolean | Float32 | Float64 | Date32 | Date64 | Timestamp(..) | FixedSizeBinary(_) => FieldType::Value,
+        Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => FieldType::Value,
+        _ if kind.is_integer() => FieldType::Value,
+        _ => FieldType::Other,
     };
-    add(Column { path, holds }, Leaf { fields, is_uuid: field.extension_type_name() == Some("arrow.uuid") });
+    add(Column { path, field_type }, Leaf { fields, is_uuid: field.extension_type_name() == Some("arrow.uuid") });
 }
 
 impl Leaf {
-    /// Calls `take` with each value that the column has in the row, and that is not null.
+    /// Calls `take` with each value of the column in this row that is not null.
     fn visit(&self, batch: &RecordBatch, row: usize, take: &mut dyn FnMut(&dyn Array, usize)) {
         visit(batch.column(self.fields[0]), row, &self.fields[1..], take);
     }
@@ -179,8 +183,8 @@ fn bytes_of(array: &dyn Array, at: usize) -> Option<&[u8]> {
     })
 }
 
-/// A value that is not a string, as a name.
-fn shown(array: &dyn Array, at: usize, is_uuid: bool) -> String {
+/// Formats a value that is not a string as the name of a document.
+fn format_value(array: &dyn Array, at: usize, is_uuid: bool) -> String {
     fn value<T: types::ArrowPrimitiveType>(array: &dyn Array, at: usize) -> T::Native {
         array.as_primitive::<T>().value(at)
     }

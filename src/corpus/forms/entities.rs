@@ -1,15 +1,15 @@
 //! The entities that an XML file declares for itself, and the limits on expanding them.
 //!
-//! An entity may use others, so a small file can expand to terabytes. Entities in other files are never read.
+//! An entity may refer to others, so a small file could expand to terabytes. External entities are never read.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::corpus::problem::Problem;
+use crate::base::{Error, Result};
 
-/// How many entities may be open inside each other.
-const MOST_DEPTH: usize = 16;
-/// Entities may give this many bytes, and so many more for each byte of the file that was read.
+/// How deeply entities may be nested.
+const MAX_DEPTH: usize = 16;
+/// Entities may expand to `FREE_BYTES`, plus `BYTES_FOR_EACH_BYTE` for each byte of the file that has been read.
 const FREE_BYTES: u64 = 1 << 20;
 const BYTES_FOR_EACH_BYTE: u64 = 10;
 
@@ -20,7 +20,7 @@ pub struct Entities {
 }
 
 impl Entities {
-    /// Takes each `<!ENTITY name "text">` from the inside of a `<!DOCTYPE …>`.
+    /// Records each `<!ENTITY name "text">` in the content of a `<!DOCTYPE …>`.
     pub fn declare(&mut self, mut doctype: &str) {
         while let Some((_, rest)) = doctype.split_once("<!") {
             doctype = rest;
@@ -31,25 +31,26 @@ impl Entities {
                 && let Some(quote @ ('"' | '\'')) = rest.trim_start().chars().next()
             {
                 let (text, rest) = rest.trim_start()[1..].split_once(quote).unwrap_or_default();
-                // The first declaration counts.
+                // If an entity is declared twice, XML uses the first declaration.
                 self.declared.entry(name.to_owned()).or_insert_with(|| text.into());
                 doctype = rest;
             }
         }
     }
 
-    /// The markup that a declared entity stands for. It is used inside `depth` others, after `read` bytes of the file.
-    pub fn expand(&mut self, name: &str, depth: usize, read: u64) -> Result<Option<Arc<str>>, Problem> {
+    /// The markup that an entity stands for, if it is declared. The reference is nested in `depth` other entities, and
+    /// `read` bytes of the file have been read.
+    pub fn expand(&mut self, name: &str, depth: usize, read: u64) -> Result<Option<Arc<str>>> {
         let Some(text) = self.declared.get(name) else { return Ok(None) };
-        // An entity with no text takes time too.
+        // Expanding an empty entity also takes time, so each reference has a fixed cost.
         self.expanded += text.len() as u64 + 8;
         let limit = match () {
-            () if depth >= MOST_DEPTH => format!("are nested deeper than the limit of {MOST_DEPTH}"),
+            () if depth >= MAX_DEPTH => format!("are nested deeper than the limit of {MAX_DEPTH}"),
             () if self.expanded > FREE_BYTES + BYTES_FOR_EACH_BYTE * read => {
                 format!("expand beyond the limit of 1 MiB and {BYTES_FOR_EACH_BYTE} times the file's size")
             }
             () => return Ok(Some(Arc::clone(text))),
         };
-        Err(Problem::new(format!("entities {limit}"), "Check the entities that the file declares in its DOCTYPE"))
+        Err(Error::data(format!("entities {limit}")).remedy("check the entities that the file declares in its DOCTYPE"))
     }
 }

@@ -1,21 +1,30 @@
 //! The text that a browser shows for a page of HTML.
 //!
-//! The page is tokenized by the rules of the HTML standard, but no tree is built. So any page can be
-//! read, in constant memory, however deep its elements nest.
+//! The page is tokenized by the rules of the HTML standard, but no tree is built. So any page can be read in constant
+//! memory, however deeply its elements are nested.
 
 use html5gum::{Emitter, IoReader, State, Tokenizer};
 
-use super::markup::{Checked, Extractor, PIECE_BYTES};
+use super::markup::{self, Extractor, PIECE_BYTES, ValidUtf8};
 use super::prose::Prose;
-use crate::corpus::problem::Problem;
+use crate::base::Result;
+use crate::corpus::form::{Form, Signature};
+use crate::corpus::options::InputFormat;
+use crate::corpus::properties::Charset;
 
-/// No name that matters is longer.
+pub static HTML: Form = Form {
+    properties: markup::properties(InputFormat::Html, &["html", "htm", "xhtml"], Charset::Declared),
+    signature: Signature::None,
+    open: |file| Ok(markup::open(file, Html::new)),
+};
+
+/// Tag names are truncated to this length. All names that affect the text are shorter.
 const LONGEST_NAME: usize = 16;
 
-pub struct Html(Tokenizer<IoReader<Checked>, Page>);
+struct Html(Tokenizer<IoReader<ValidUtf8>, Page>);
 
 impl Html {
-    pub fn new(input: Checked, prose: Prose) -> Self {
+    fn new(input: ValidUtf8, prose: Prose) -> Self {
         let page = Page {
             prose,
             name: Vec::new(),
@@ -36,12 +45,12 @@ impl Html {
 }
 
 impl Extractor for Html {
-    fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Problem> {
+    fn next_piece(&mut self) -> Result<Option<Vec<u8>>> {
         Ok(self.0.next().transpose()?)
     }
 }
 
-/// Takes the tokens of a page.
+/// Receives the tokens of a page, and writes its visible text.
 struct Page {
     prose: Prose,
     /// The tag that is being read.
@@ -56,18 +65,20 @@ struct Page {
     foreign: usize,
     /// The open element that describes a picture or a formula, and is not shown.
     description: Option<Vec<u8>>,
-    /// Whether the first tag is one of HTML. If not, this is other markup, in which a `title` is text.
+    /// Whether the first tag is an HTML element. If not, the file is some other markup that is being read as HTML, and
+    /// a `title` in it is visible text.
     is_page: Option<bool>,
-    /// This is a reading aid above the text, which would be run together with the word below it.
+    /// We are inside a pronunciation guide (`<rt>`). It is dropped, because it would merge with the word that it
+    /// annotates.
     in_ruby_text: bool,
-    /// How many elements are open in which line ends count.
+    /// How many elements such as `pre` are open, in which line ends are kept.
     preformatted: usize,
     /// A link has just ended.
     after_link: bool,
     has_ended: bool,
 }
 
-/// Whether a browser puts the element on lines of its own. All others stand inside a line.
+/// Whether a browser puts the element on its own lines.
 #[rustfmt::skip]
 fn is_block(name: &[u8]) -> bool {
     matches!(
@@ -81,7 +92,7 @@ fn is_block(name: &[u8]) -> bool {
     )
 }
 
-/// Whether HTML has the element, and it may stand inside a word. An unknown one stands between words.
+/// Whether this is an HTML element that can occur inside a word. An unknown element separates words.
 #[rustfmt::skip]
 fn is_inline(name: &[u8]) -> bool {
     matches!(
@@ -164,7 +175,7 @@ impl Emitter for Page {
             b"pre" | b"listing" | b"textarea" | b"xmp" => self.preformatted = nest(self.preformatted),
             b"rt" | b"rp" | b"rtc" => self.in_ruby_text = opens,
             b"ruby" | b"rb" => self.in_ruby_text = false,
-            // Links in a row are a menu, which a style sheet sets apart.
+            // Adjacent links are usually a menu, whose items a style sheet separates.
             b"a" if self.closes => self.after_link = true,
             b"a" if self.after_link => self.prose.space(),
             b"svg" | b"math" => self.foreign = nest(self.foreign),
@@ -192,7 +203,7 @@ impl Emitter for Page {
         false
     }
 
-    // Errors, comments, attributes, doctypes and instructions show nothing.
+    // Errors, comments, attributes, doctypes and processing instructions have no visible text.
     fn emit_error(&mut self, _: html5gum::Error) {}
     fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
     fn init_comment(&mut self) {}

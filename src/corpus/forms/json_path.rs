@@ -1,24 +1,24 @@
-//! Follows the paths of the text and of the id through one JSON value, without building the value.
+//! Extracts the text and the id from one JSON value while it is parsed, without building the value in memory.
 //!
-//! A path is matched against each key as a string, and is not split first. So `a.b` finds both
-//! `{"a": {"b": …}}` and `{"a.b": …}`.
+//! A path is not split at its dots first. Instead each key is matched against the start of the path, and the rest of
+//! the path is followed inside the key's value. So `a.b` finds both `{"a": {"b": …}}` and `{"a.b": …}`.
 
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::corpus::ReadOptions;
 use crate::corpus::fields::BETWEEN_ITEMS;
+use crate::corpus::options::ReadOptions;
 
-/// What a value holds of the two paths.
+/// What was found in a value.
 #[derive(Default)]
 pub struct Found {
-    /// The text field is there, or a null or an empty list stands on the way to it.
+    /// The text field exists, or the path to it ends early at a null or an empty list.
     pub text: bool,
     /// The id field, which may be null.
     pub id: Option<Option<String>>,
-    /// One record has the text field twice, so it is not clear which is meant.
+    /// An object has the text field twice, so it is not clear which one to count.
     pub twice: bool,
 }
 
@@ -31,11 +31,12 @@ pub fn walk(record: &str, options: &ReadOptions, text: &mut Vec<u8>) -> serde_js
         false => Paths { text: Some(options.text_field()), id: Some(options.id_field()) },
     };
     let mut parser = serde_json::Deserializer::from_str(record);
-    let found = Walk { paths, text, is_root: true }.deserialize(&mut parser)?;
+    let found = PathVisitor { paths, text, is_root: true }.deserialize(&mut parser)?;
     parser.end().map(|()| found)
 }
 
-/// What is left of each path, if it leads through the value at hand. An empty path has arrived.
+/// The rest of each path, or `None` if the path does not lead through the current value. An empty path means that the
+/// current value is the field.
 #[derive(Clone, Copy)]
 struct Paths<'a> {
     text: Option<&'a str>,
@@ -43,7 +44,7 @@ struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    /// The paths that go on after `step`, which is a key or `[]`.
+    /// The rest of the paths after `step`, which is a key or `[]`.
     fn after(self, step: &[u8]) -> Self {
         let after = |path: &'a str| {
             let rest = path.as_bytes().starts_with(step).then(|| path.get(step.len()..))??;
@@ -53,7 +54,7 @@ impl<'a> Paths<'a> {
     }
 }
 
-/// Takes a key, and gives the paths that go on after it.
+/// Reads a key, and returns the rest of the paths after it.
 impl<'de, 'a> DeserializeSeed<'de> for Paths<'a> {
     type Value = Self;
 
@@ -74,19 +75,19 @@ impl Visitor<'_> for Paths<'_> {
     }
 }
 
-struct Walk<'a> {
+struct PathVisitor<'a> {
     paths: Paths<'a>,
     text: &'a mut Vec<u8>,
     is_root: bool,
 }
 
-impl Walk<'_> {
-    fn inner<'b>(&'b mut self, paths: Paths<'b>) -> Walk<'b> {
-        Walk { paths, text: self.text, is_root: false }
+impl PathVisitor<'_> {
+    fn inner<'b>(&'b mut self, paths: Paths<'b>) -> PathVisitor<'b> {
+        PathVisitor { paths, text: self.text, is_root: false }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Walk<'_> {
+impl<'de> DeserializeSeed<'de> for PathVisitor<'_> {
     type Value = Found;
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<Found, D::Error> {
@@ -104,7 +105,7 @@ impl<'de> DeserializeSeed<'de> for Walk<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Walk<'_> {
+impl<'de> Visitor<'de> for PathVisitor<'_> {
     type Value = Found;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -121,7 +122,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
         Ok(all)
     }
 
-    /// Some items may lack the field, as a call of a tool has no `content`. The first id names the document.
+    /// Some items may lack the field: in chat data, a tool call has no `content`. The first id names the document.
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Found, A::Error> {
         let mut paths = self.paths.after(b"[]");
         // A list of strings can be named without its brackets.
@@ -135,7 +136,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
         if is_empty { self.inner(paths).visit_unit() } else { Ok(all) }
     }
 
-    /// The text is taken as bytes, so that what does not decode is treated as in every other form.
+    /// The text is read as bytes, so that invalid UTF-8 is handled later, in the same way as in every other form.
     fn visit_some<D: Deserializer<'de>>(self, value: D) -> Result<Found, D::Error> {
         value.deserialize_bytes(self)
     }
@@ -149,8 +150,8 @@ impl<'de> Visitor<'de> for Walk<'_> {
         Ok(Found { text: true, id, twice: false })
     }
 
-    /// In chat data, `content` is a string in some messages and a list of parts in others. So a
-    /// string is the text also where the path expects a list.
+    /// In chat data, `content` is a string in some messages and a list of parts in others. So where the path expects a
+    /// list, a string is accepted as the text.
     fn visit_str<E: Error>(self, string: &str) -> Result<Found, E> {
         match self.paths.text.is_some_and(|path| path.starts_with("[]")) {
             true => self.visit_bytes(string.as_bytes()),

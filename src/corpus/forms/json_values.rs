@@ -1,19 +1,35 @@
-//! Finds the records in JSON that is not one a line: the items of an array, or values that each
-//! span several lines. Only brackets and strings are followed here. `json` parses each record.
+//! JSON that does not have one record on each line: the items of an array, or values that each span several lines.
+//!
+//! The reader only finds where each record ends, by following brackets and strings. `json` parses the records later, on
+//! any thread.
 
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
 use memchr::memchr2;
 
-use crate::corpus::Rest;
-use crate::corpus::chunk::{Chunk, Reader, Shape};
+use super::json;
+use crate::base::{Error, Result};
+use crate::corpus::chunk::{Chunk, Content, Reader, Rest};
 use crate::corpus::decode::Bytes;
+use crate::corpus::form::{Form, OpenFile, Signature};
 use crate::corpus::lines::{BYTE_ORDER_MARK, LineCount};
+use crate::corpus::options::InputFormat;
 use crate::corpus::origin::{MAX_RECORD_BYTES, Origin};
-use crate::corpus::problem::Problem;
+use crate::corpus::properties::Framing;
 
-pub struct JsonReader {
+pub static JSON: Form = Form {
+    properties: json::properties(InputFormat::Json, &["json"], Framing::Records),
+    signature: Signature::None,
+    open,
+};
+
+fn open(OpenFile { origin, bytes, meter, .. }: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    let bytes = BufReader::with_capacity(64 << 10, meter.wrap(bytes));
+    Ok(Box::new(JsonReader { bytes, origin: origin.into(), in_array: false, lines: LineCount::default(), records: 0 }))
+}
+
+struct JsonReader {
     bytes: BufReader<Bytes>,
     origin: Arc<Origin>,
     in_array: bool,
@@ -21,7 +37,7 @@ pub struct JsonReader {
     records: u64,
 }
 
-/// How far into a value the search for its end has come.
+/// The state of the search for the end of a value.
 #[derive(Default)]
 struct Scan {
     depth: usize,
@@ -31,7 +47,7 @@ struct Scan {
 }
 
 impl Scan {
-    /// Takes more bytes of the value. Returns where it ends, if that is among them.
+    /// Scans more bytes of the value. Returns the offset of its end, if that is in `bytes`.
     fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
         let mut at = 0;
         loop {
@@ -45,7 +61,7 @@ impl Scan {
                 match bytes.get(at)? {
                     b'"' => self.in_string = true,
                     b'{' | b'[' => self.depth += 1,
-                    // A number or a word ends before what follows it.
+                    // A number, `true`, `false` or `null` ends at the first byte that is not part of it.
                     b'}' | b']' | b',' | b' ' | b'\t' | b'\n' | b'\r' if self.depth == 0 => return Some(at),
                     b'}' | b']' => self.depth -= 1,
                     _ => {}
@@ -60,18 +76,13 @@ impl Scan {
 }
 
 impl JsonReader {
-    pub fn new(bytes: Bytes, origin: Arc<Origin>) -> Self {
-        let bytes = BufReader::with_capacity(64 << 10, bytes);
-        Self { bytes, origin, in_array: false, lines: LineCount::default(), records: 0 }
-    }
-
-    fn broken(&self, line: u64, cause: &str) -> Problem {
-        let remedy = "Correct the file, or fetch it again if it is cut off";
-        self.origin.locate(line, Problem::new(format!("this is not JSON ({cause})"), remedy))
+    fn broken(&self, line: u64, cause: &str) -> Error {
+        let error = Error::data(format!("this is not JSON ({cause})"));
+        self.origin.locate(line, error.remedy("correct the file").remedy("download it again if it is cut off"))
     }
 
     /// Moves to the start of the next record, and returns whether there is one.
-    fn find_record(&mut self) -> Result<bool, Problem> {
+    fn find_record(&mut self) -> Result<bool> {
         loop {
             let bytes = self.bytes.fill_buf()?;
             let is_between =
@@ -83,7 +94,9 @@ impl JsonReader {
                     self.in_array = !self.in_array;
                     1
                 }
-                (Some(b']' | b'}'), _) => return Err(self.broken(self.lines.lines, "a bracket closes nothing")),
+                (Some(b']' | b'}'), _) => {
+                    return Err(self.broken(self.lines.lines, "a closing bracket has no opening bracket"));
+                }
                 _ => bytes.iter().take_while(is_between).count(),
             };
             if size == 0 {
@@ -95,7 +108,7 @@ impl JsonReader {
     }
 
     /// Adds the record that starts here to the chunk.
-    fn add_record(&mut self, chunk: &mut Chunk) -> Result<(), Problem> {
+    fn add_record(&mut self, chunk: &mut Chunk) -> Result<()> {
         let (start, line, mut scan) = (chunk.bytes.len(), self.lines.lines, Scan::default());
         loop {
             let bytes = self.bytes.fill_buf()?;
@@ -114,19 +127,24 @@ impl JsonReader {
         }
         self.lines.add(&chunk.bytes[start..]);
         self.records += 1;
-        chunk.add_block(&self.origin, line, start..chunk.bytes.len(), Shape::Json { number: self.records });
+        chunk.add_fragment(
+            &self.origin,
+            line,
+            start..chunk.bytes.len(),
+            Content::Unparsed { parse: json::parse_value, number: self.records },
+        );
         Ok(())
     }
 }
 
 impl Reader for JsonReader {
-    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         while !chunk.is_full(size) {
             if !self.find_record()? {
                 return Ok(Rest::Nothing);
             }
             self.add_record(chunk)?;
         }
-        Ok(Rest::Apart)
+        Ok(Rest::AnyThread)
     }
 }

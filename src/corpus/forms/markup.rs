@@ -1,55 +1,57 @@
-//! What HTML, XML and subtitles share. A parser reads checked UTF-8, and writes plain text with a
-//! paragraph on each line. That text is then read like a plain file, so its size has no limit.
+//! What HTML, XML and subtitles share. An [`Extractor`] reads valid UTF-8 and writes plain text, with one paragraph on
+//! each line. That text is then read like a plain text file, so its size has no limit.
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
-use super::html::Html;
+use super::plain;
 use super::prose::Prose;
-use super::subtitles::Subtitles;
-use super::xml::Xml;
-use crate::base::lock;
-use crate::corpus::decode::{Bytes, note_replaced, undecodable};
+use crate::base::{Result, lock};
+use crate::corpus::bad_input::{note_replaced, undecodable};
+use crate::corpus::chunk::Reader;
+use crate::corpus::decode::Bytes;
+use crate::corpus::form::OpenFile;
+use crate::corpus::line_reader::LineReader;
 use crate::corpus::lines::LineCount;
+use crate::corpus::options::{BadInput, InputFormat, ReadOptions};
 use crate::corpus::origin::{MAX_RECORD_BYTES, Origin};
-use crate::corpus::problem::Problem;
-use crate::corpus::{BadInput, InputFormat, ReadOptions};
+use crate::corpus::properties::{Charset, Framing, Properties};
+use crate::text::LineLayout;
 
-/// A parser hands on its text in pieces of about this size.
+/// An extractor returns its text in pieces of about this size.
 pub const PIECE_BYTES: usize = 32 << 10;
 
-/// Stands for a `<` that starts no tag, so that the XML parser takes it as text.
+/// Replaces a `<` that does not start a tag, so that the XML parser treats it as text.
 pub const STRAY_BRACKET: u8 = 0;
 
-/// The plain text of a file in one of these forms. XML that `is_guessed` may be SGML, and need not be well-formed.
-pub fn text_of(
-    bytes: Bytes,
-    origin: &Arc<Origin>,
-    options: &ReadOptions,
-    escapes_ampersands: bool,
-    is_guessed: bool,
-) -> Bytes {
-    let (input, prose) = (Checked::new(bytes, origin, options), Prose::new(escapes_ampersands));
-    let parser: Box<dyn Extractor> = match origin.format {
-        InputFormat::Html => Box::new(Html::new(input, prose)),
-        InputFormat::Xml => Box::new(Xml::new(Checked { is_loose: is_guessed, ..input }, prose)),
-        format => Box::new(Subtitles::new(input, prose, format == InputFormat::Vtt)),
-    };
-    Box::new(Extracted { parser, piece: io::Cursor::default() })
+pub const fn properties(format: InputFormat, extensions: &'static [&'static str], charset: Charset) -> Properties {
+    Properties { framing: Framing::Markup, charset, ..Properties::of(format, extensions) }
+}
+
+/// The reader of the text that an extractor finds in `file`.
+pub fn open<E: Extractor + 'static>(
+    OpenFile { config, origin, bytes, meter, .. }: OpenFile<'_>,
+    extractor: impl FnOnce(ValidUtf8, Prose) -> E,
+) -> Box<dyn Reader> {
+    let origin = Arc::new(origin);
+    let input = ValidUtf8::new(meter.wrap(bytes), &origin, &config.options);
+    let parser = extractor(input, Prose::new(config.escapes_ampersands));
+    let text = Box::new(Extracted { parser, piece: io::Cursor::default() });
+    Box::new(LineReader::new(text, origin, Arc::clone(&config.layouts), plain::one_document(config, LineLayout::Lines)))
 }
 
 /// A parser that finds the text in markup.
 pub trait Extractor: Send {
     /// The next piece of the text, or `None` after the last.
-    fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Problem>;
+    fn next_piece(&mut self) -> Result<Option<Vec<u8>>>;
 }
 
-struct Extracted {
-    parser: Box<dyn Extractor>,
+struct Extracted<E> {
+    parser: E,
     piece: io::Cursor<Vec<u8>>,
 }
 
-impl Read for Extracted {
+impl<E: Extractor> Read for Extracted<E> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.piece.fill_buf()?.is_empty()
             && let Some(piece) = self.parser.next_piece()?
@@ -60,26 +62,27 @@ impl Read for Extracted {
     }
 }
 
-/// Valid UTF-8. Bytes that do not decode are replaced or are an error, as the options say. They are
-/// found here and not in the extracted text, because only here is their line known.
-pub struct Checked {
+/// The input of an extractor, validated as UTF-8. Invalid bytes are replaced or cause an error, as the options say.
+/// This is done before extraction, because the line in the file is not known afterwards.
+pub struct ValidUtf8 {
     bytes: Bytes,
     pub origin: Arc<Origin>,
     pub options: ReadOptions,
-    /// This is XML that need not be well-formed.
+    /// The input is XML that need not be well-formed.
     pub is_loose: bool,
-    /// `buffer[at..end]` is checked and not yet consumed. After it stands the start of a character.
+    /// `buffer[at..end]` is validated and not yet consumed. The bytes after it wait for the next read: an incomplete
+    /// character, or in loose XML an incomplete tag.
     buffer: Vec<u8>,
     at: usize,
     end: usize,
     has_ended: bool,
     /// The lines before the buffer.
     lines: LineCount,
-    /// The bytes that were read since the parser last finished something.
+    /// How many bytes were read since the last [`Self::release`]. The parser may be keeping all of them in memory.
     held: usize,
 }
 
-impl Checked {
+impl ValidUtf8 {
     fn new(bytes: Bytes, origin: &Arc<Origin>, options: &ReadOptions) -> Self {
         let (origin, options, lines) = (Arc::clone(origin), options.clone(), LineCount::default());
         Self {
@@ -107,12 +110,12 @@ impl Checked {
         count.lines
     }
 
-    /// Says that the parser holds none of what it has read.
+    /// Declares that the parser no longer keeps any of the input in memory.
     pub fn release(&mut self) {
         self.held = 0;
     }
 
-    fn refill(&mut self) -> Result<(), Problem> {
+    fn refill(&mut self) -> Result<()> {
         self.lines.add(&self.buffer[..self.end]);
         self.buffer.drain(..self.end);
         self.buffer.reserve(PIECE_BYTES);
@@ -122,17 +125,17 @@ impl Checked {
         if self.held > MAX_RECORD_BYTES {
             return Err(self.origin.too_large(self.line()));
         }
-        // The last character may go on in the next read.
+        // The last character may be incomplete, so leave it for the next read.
         let last = self.buffer.iter().rev().take(3).position(|&byte| byte >= 0xC0).filter(|_| !self.has_ended);
         let end = self.buffer.len() - last.map_or(0, |back| back + 1);
         self.end = match simdutf8::compat::from_utf8(&self.buffer[..end]) {
             Ok(_) => end,
             Err(bad) => {
-                let place = self.origin.place(self.line_of(bad.valid_up_to()));
+                let location = self.origin.location(Some(self.line_of(bad.valid_up_to())));
                 if self.options.bad_input != BadInput::Replace {
-                    return Err(undecodable(&self.options, &self.origin).at(place));
+                    return Err(undecodable(&self.options, &self.origin).within(location));
                 }
-                note_replaced(&self.buffer[..end], &place, &mut lock(&self.origin.repairs));
+                note_replaced(&self.buffer[..end], &location, &mut lock(&self.origin.repairs));
                 let repaired = String::from_utf8_lossy(&self.buffer[..end]).into_owned();
                 self.buffer.splice(..end, repaired.bytes());
                 repaired.len()
@@ -144,7 +147,7 @@ impl Checked {
         Ok(())
     }
 
-    /// Replaces each `<` that has no name after it, or another `<` before its `>`.
+    /// Replaces each `<` that is not followed by a name, or is followed by another `<` before any `>`.
     fn hide_stray_brackets(&mut self) {
         let mut at = 0;
         while let Some(found) = memchr::memchr(b'<', &self.buffer[at..self.end]) {
@@ -152,7 +155,7 @@ impl Checked {
             let rest = &self.buffer[at..self.end];
             let next = memchr::memchr2(b'<', b'>', rest).map(|next| rest[next]);
             if next.is_none() && !self.has_ended && at > 1 {
-                // The next read decides.
+                // The bytes that decide are in the next read.
                 self.end = at - 1;
                 return;
             }
@@ -168,7 +171,7 @@ impl Checked {
     }
 }
 
-impl BufRead for Checked {
+impl BufRead for ValidUtf8 {
     #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.at == self.end && !self.has_ended {
@@ -183,8 +186,8 @@ impl BufRead for Checked {
     }
 }
 
-/// For a parser that streams, and so holds nothing.
-impl Read for Checked {
+/// This is for a streaming parser, which keeps no input in memory.
+impl Read for ValidUtf8 {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.release();
         self.fill_buf()?.read(buffer).inspect(|&size| self.consume(size))

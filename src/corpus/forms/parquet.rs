@@ -1,7 +1,8 @@
-//! A column of Parquet. A slice of the file is the row groups that start in it.
+//! Parquet. Each row is a document, and one column holds its text. A range of the file gets the row groups that start
+//! in it.
 
 use std::collections::VecDeque;
-use std::fs::File;
+use std::io::BufReader;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,35 +13,82 @@ use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physi
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
 use parquet::errors::ParquetError;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
 
 use super::values::{self, damaged, guarded};
-use crate::corpus::chunk::{Chunk, Reader, Shape};
-use crate::corpus::fields::{BETWEEN_ITEMS, Column, Holds, child_path, find_columns};
+use crate::base::{Error, Result};
+use crate::corpus::chunk::{Chunk, Content, Reader, Rest};
+use crate::corpus::fields::{BETWEEN_ITEMS, Column, FieldType, child_path, find_columns};
+use crate::corpus::form::{Form, OpenFile, Signature};
+use crate::corpus::options::{InputFormat, ReadOptions};
 use crate::corpus::origin::Origin;
-use crate::corpus::problem::Problem;
 use crate::corpus::progress::Meter;
-use crate::corpus::{ReadOptions, Rest};
+use crate::corpus::properties::Framing;
+use crate::corpus::refuse::is_binary;
+use crate::store::{Object, ObjectReader};
 
 /// Rows are decoded this many at a time.
 const ROWS_AT_ONCE: usize = 32;
 
-pub struct ParquetReader {
-    file: SerializedFileReader<File>,
+pub static PARQUET: Form = Form {
+    properties: values::columnar(InputFormat::Parquet, &["parquet", "pq"], Framing::Indexed),
+    signature: Signature::Magic(|head| head.starts_with(b"PAR1") && is_binary(head)),
+    open,
+};
+
+fn open(OpenFile { config, origin, by_offset, range, meter, .. }: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    let Some(file) = by_offset else {
+        return Err(Error::data("Parquet is read by offset, so it cannot come from a pipe or be compressed again")
+            .remedy("save it as a plain .parquet file")
+            .in_file(origin.file.path()));
+    };
+
+    Ok(Box::new(ParquetReader::new(ParquetFile(file), range, origin.into(), &config.options, Arc::clone(meter))?))
+}
+
+/// Gives the Parquet library access to an input file.
+struct ParquetFile(Object);
+
+impl Length for ParquetFile {
+    fn len(&self) -> u64 {
+        self.0.size()
+    }
+}
+
+impl ChunkReader for ParquetFile {
+    type T = BufReader<ObjectReader>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(self.0.reader_at(start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<bytes::Bytes, ParquetError> {
+        // The length comes from the file, so check it before allocating.
+        if start.saturating_add(length as u64) > self.0.size() {
+            return Err(ParquetError::EOF(format!("{length} bytes at offset {start} are outside the file")));
+        }
+        let mut bytes = vec![0; length];
+        self.0.read_exact_at(&mut bytes, start)?;
+        Ok(bytes.into())
+    }
+}
+
+struct ParquetReader {
+    file: SerializedFileReader<ParquetFile>,
     origin: Arc<Origin>,
     text: usize,
     id: Option<usize>,
     /// The row groups still to open, and the rows of each.
     groups: VecDeque<(usize, Range<u64>)>,
-    group: Option<Group>,
+    group: Option<RowGroup>,
     /// The library reads the file itself, so progress is estimated from the rows.
     meter: Arc<Meter>,
     rows_left: u64,
     bytes_left: u64,
 }
 
-struct Group {
+struct RowGroup {
     text: Cells,
     id: Option<Cells>,
     rows: Range<u64>,
@@ -53,13 +101,13 @@ struct Cells {
 }
 
 impl ParquetReader {
-    pub fn new(
-        file: File,
+    fn new(
+        file: ParquetFile,
         range: Option<Range<u64>>,
         origin: Arc<Origin>,
         options: &ReadOptions,
         meter: Arc<Meter>,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self> {
         guarded(&Arc::clone(&origin), || {
             let file = SerializedFileReader::new(file).map_err(|cause| damaged(&origin, cause))?;
             let schema = file.metadata().file_metadata().schema_descr();
@@ -68,8 +116,9 @@ impl ParquetReader {
                 add_paths(field, field.name().to_owned(), &mut paths);
             }
             let columns = paths.into_iter().zip(schema.columns());
-            let columns: Vec<_> = columns.map(|(path, column)| Column { path, holds: holds(column) }).collect();
-            let (text, id) = find_columns(&columns, options, "").map_err(|problem| problem.at(&origin.file))?;
+            let columns: Vec<_> =
+                columns.map(|(path, column)| Column { path, field_type: field_type(column) }).collect();
+            let (text, id) = find_columns(&columns, options).map_err(|error| error.in_file(origin.file.path()))?;
             let range = range.unwrap_or(0..origin.file.size.unwrap_or(0));
             let last_byte = origin.file.size.unwrap_or(0).saturating_sub(1);
             let (mut groups, mut row, mut rows_left) = (VecDeque::new(), 0u64, 0);
@@ -105,16 +154,16 @@ impl ParquetReader {
                             column: group.metadata().schema_descr().column(at),
                         })
                     };
-                    self.group = Some(Group { text: cells(self.text)?, id: self.id.map(cells).transpose()?, rows });
+                    self.group = Some(RowGroup { text: cells(self.text)?, id: self.id.map(cells).transpose()?, rows });
                 }
             }
         }
-        Ok(Rest::Apart)
+        Ok(Rest::AnyThread)
     }
 }
 
 impl Reader for ParquetReader {
-    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         let origin = Arc::clone(&self.origin);
         guarded(&origin, || self.read_rows(chunk, size).map_err(|cause| damaged(&origin, cause)))
     }
@@ -144,16 +193,16 @@ fn add_paths(field: &Type, mut path: String, paths: &mut Vec<String>) {
     }
 }
 
-fn holds(column: &ColumnDescriptor) -> Holds {
+fn field_type(column: &ColumnDescriptor) -> FieldType {
     match column.physical_type() {
-        Physical::BYTE_ARRAY if column.converted_type() != ConvertedType::DECIMAL => Holds::Text,
+        Physical::BYTE_ARRAY if column.converted_type() != ConvertedType::DECIMAL => FieldType::Text,
         // A column in which every row is null has no type of its own.
-        _ if column.logical_type_ref() == Some(&LogicalType::Unknown) => Holds::Text,
-        _ => Holds::Value,
+        _ if column.logical_type_ref() == Some(&LogicalType::Unknown) => FieldType::Text,
+        _ => FieldType::Value,
     }
 }
 
-impl Group {
+impl RowGroup {
     /// Adds some rows to the chunk, and returns how many.
     fn read(&mut self, chunk: &mut Chunk, origin: &Arc<Origin>) -> Result<u64, ParquetError> {
         let count = ROWS_AT_ONCE.min(usize::try_from(self.rows.end - self.rows.start)?);
@@ -171,57 +220,60 @@ impl Group {
             while let Some((_, value)) = ids.next_if(|(of, _)| *of == at) {
                 id.get_or_insert_with(|| chunk.add(value.data()));
             }
-            chunk.add_block(origin, row, range, Shape::Record { id, number: row + 1 });
+            chunk.add_fragment(origin, row, range, Content::Record { id, number: row + 1 });
         }
         Ok(count as u64)
     }
 }
 
-/// Values as text, each with the number of its row. A row that is null has none, and a list may have many.
-type Values = Vec<(usize, ByteArray)>;
+/// Values as text, each with the index of its row. A row that is null has no value, and a list may have many.
+type RowValues = Vec<(usize, ByteArray)>;
 
 impl Cells {
     /// The values of the next `count` rows.
-    fn read(&mut self, count: usize) -> Result<Values, ParquetError> {
+    fn read(&mut self, count: usize) -> Result<RowValues, ParquetError> {
         let column = &*self.column;
-        let shown = |text: String| ByteArray::from(text.into_bytes());
+        let from_text = |text: String| ByteArray::from(text.into_bytes());
         let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
         let is_unsigned = matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
         match &mut self.reader {
             ColumnReader::ByteArrayColumnReader(cells) if is_decimal => {
-                read(cells, column, count, |value| shown(long_decimal(value.data(), column)))
+                read(cells, column, count, |value| from_text(long_decimal(value.data(), column)))
             }
             ColumnReader::ByteArrayColumnReader(cells) => read(cells, column, count, |value| value),
             ColumnReader::FixedLenByteArrayColumnReader(cells) => read(cells, column, count, |value| {
-                shown(match is_decimal {
+                from_text(match is_decimal {
                     true => long_decimal(value.data(), column),
                     false => values::hex(value.data(), column.logical_type_ref() == Some(&LogicalType::Uuid)),
                 })
             }),
             ColumnReader::Int32ColumnReader(cells) => read(cells, column, count, |value| {
-                shown(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value.into(), column) })
+                from_text(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value.into(), column) })
             }),
             ColumnReader::Int64ColumnReader(cells) => read(cells, column, count, |value| {
-                shown(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value, column) })
+                from_text(if is_unsigned { value.cast_unsigned().to_string() } else { integer(value, column) })
             }),
             ColumnReader::Int96ColumnReader(cells) => {
-                read(cells, column, count, |value| shown(values::timestamp(value.to_nanos(), TimeUnit::Nanosecond)))
+                read(cells, column, count, |value| from_text(values::timestamp(value.to_nanos(), TimeUnit::Nanosecond)))
             }
-            ColumnReader::FloatColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
-            ColumnReader::DoubleColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
-            ColumnReader::BoolColumnReader(cells) => read(cells, column, count, |value| shown(value.to_string())),
+            ColumnReader::FloatColumnReader(cells) => read(cells, column, count, |value| from_text(value.to_string())),
+            ColumnReader::DoubleColumnReader(cells) => read(cells, column, count, |value| from_text(value.to_string())),
+            ColumnReader::BoolColumnReader(cells) => read(cells, column, count, |value| from_text(value.to_string())),
         }
     }
 }
 
-/// Each value has two levels. A repetition level of 0 starts a row, and the value is there if its
-/// definition level is the highest. A column that needs no such levels has none.
+/// Reads `count` rows, and finds the row of each value.
+///
+/// Parquet stores two levels with each entry of a nested or optional column. A repetition level of 0 starts a new row.
+/// The entry has a value only if its definition level is the maximum, and is null otherwise. A column that is flat or
+/// required omits the levels that it does not need.
 fn read<T: DataType>(
     cells: &mut ColumnReaderImpl<T>,
     column: &ColumnDescriptor,
     count: usize,
     text: impl Fn(T::T) -> ByteArray,
-) -> Result<Values, ParquetError> {
+) -> Result<RowValues, ParquetError> {
     let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
     if cells.read_records(count, Some(&mut definitions), Some(&mut repetitions), &mut values)?.0 != count {
         return Err(ParquetError::EOF("a column is shorter than its row group".into()));
@@ -252,7 +304,7 @@ fn integer(value: i64, column: &ColumnDescriptor) -> String {
     }
 }
 
-/// A decimal number that is stored as a signed integer of any length, with its highest byte first.
+/// Formats a decimal number that is stored as a big-endian signed integer of any length.
 fn long_decimal(bytes: &[u8], column: &ColumnDescriptor) -> String {
     let mut wide = [if bytes.first().is_some_and(|&byte| byte >= 0x80) { 0xFF } else { 0 }; 32];
     let Some(start) = wide.len().checked_sub(bytes.len()) else { return values::hex(bytes, false) };

@@ -1,27 +1,27 @@
-//! The plain text that the parsers of markup write.
+//! Collects the text that an extractor finds, and normalizes its white space.
 
 /// Plain text that is being written.
 #[derive(Clone)]
 pub struct Prose {
     pub text: Vec<u8>,
-    /// The last bytes of the text that was taken away.
+    /// The last bytes of the text that [`Self::take`] has already returned.
     taken: [u8; 4],
-    /// The tokenizer will decode references, so an `&` is written as one. A page that shows `&lt;`
-    /// then gives the word `lt`, as it should.
+    /// The tokenizer will decode character references, so `&` must be written as `&amp;`. A page that displays `&lt;`
+    /// then correctly gives the word `lt`.
     escapes_ampersands: bool,
     line_end: Option<LineEnd>,
 }
 
-/// A line end of the source for which no space has been written.
+/// A line end in the source that has not been written as a space.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LineEnd {
     InsideWord,
-    /// It follows Han or kana, and is a space unless more of them follow.
+    /// It follows a Chinese or Japanese character. It becomes a space unless another such character follows.
     AfterUnspaced,
 }
 
-/// Whether UTF-8 starts with Han, kana or their punctuation. These are U+3000 to U+9FFF, U+F900 to
-/// U+FAFF, the full-width forms and the planes 2 and 3. A parser may hand on part of a character.
+/// Whether `text` starts with Han, kana or their punctuation: U+3000 to U+9FFF, U+F900 to U+FAFF, the full-width forms,
+/// and planes 2 and 3. It tests bytes, because a parser may deliver only part of a character.
 fn is_unspaced(text: &[u8]) -> bool {
     matches!(text, [0xE3..=0xE9, ..] | [0xEF, 0xA4..=0xAB | 0xBC..=0xBE, ..] | [0xF0, 0xA0..=0xBF, ..])
 }
@@ -35,12 +35,12 @@ impl Prose {
         self.text.last().copied().unwrap_or(self.taken[3])
     }
 
-    /// The last bytes that were written, which hold the last character.
+    /// The last four bytes that were written. They include the whole last character.
     fn tail(&self) -> [u8; 4] {
         self.text[self.text.len().saturating_sub(4)..].iter().fold(self.taken, |[_, a, b, c], &byte| [a, b, c, byte])
     }
 
-    /// Adds decoded text. A line end in it, with the spaces around it, is at most one space.
+    /// Adds decoded text. A line end in it, together with the spaces around it, becomes at most one space.
     pub fn add(&mut self, text: &[u8]) {
         let mut start = 0;
         for end in memchr::memchr3_iter(b'\n', b'\r', b'&', text) {
@@ -65,7 +65,7 @@ impl Prose {
         self.text.extend_from_slice(part);
     }
 
-    /// Takes a line end of the source. It is a space, but not after a soft hyphen or inside Chinese or Japanese.
+    /// Handles a line end in the source. It becomes a space, except after a soft hyphen or inside Chinese or Japanese.
     pub fn wrap(&mut self) {
         match self.tail() {
             _ if self.line_end.is_some() => {}
@@ -77,7 +77,7 @@ impl Prose {
         }
     }
 
-    /// Makes the next text go on with the last word.
+    /// Makes the next text continue the last word.
     pub fn join(&mut self) {
         self.line_end = Some(LineEnd::InsideWord);
     }
@@ -103,7 +103,7 @@ impl Prose {
         }
     }
 
-    /// Takes away what has been written.
+    /// Removes and returns the text that has been written.
     pub fn take(&mut self) -> Vec<u8> {
         self.taken = self.tail();
         std::mem::take(&mut self.text)

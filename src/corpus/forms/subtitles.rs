@@ -1,24 +1,37 @@
 //! The spoken text of SRT and WebVTT subtitles.
 //!
-//! A *cue* is a line with two times, and the lines that are shown between those times. Lines and
-//! cues end where the screen is full, so they are joined, and a sentence may go on across them. Only
-//! another speaker, a described sound or a long pause ends a sentence that has no full stop.
+//! A *cue* is a line with a start and an end time, followed by the lines that are shown during that time. Lines and
+//! cues end where the screen is full, not where sentences end, so they are joined. A sentence with no full stop ends
+//! only at a change of speaker, a sound description such as `[horn]`, or a long pause.
 
 use std::io::BufRead;
 
-use super::markup::{Checked, Extractor, PIECE_BYTES};
+use super::markup::{self, Extractor, PIECE_BYTES, ValidUtf8};
 use super::prose::Prose;
-use super::references;
-use crate::corpus::problem::Problem;
+use super::subtitle_syntax::{DASHES, has_inline_time, is_number, times, without_tags};
+use crate::base::Result;
+use crate::corpus::form::{Form, Signature};
+use crate::corpus::options::InputFormat;
+use crate::corpus::properties::Charset;
 
-/// No sentence goes on after a pause of so many milliseconds.
+pub static SRT: Form = Form {
+    properties: markup::properties(InputFormat::Srt, &["srt"], Charset::Chosen),
+    signature: Signature::Text(is_srt),
+    open: |file| Ok(markup::open(file, |input, prose| Subtitles::new(input, prose, false))),
+};
+
+pub static VTT: Form = Form {
+    properties: markup::properties(InputFormat::Vtt, &["vtt"], Charset::Chosen),
+    signature: Signature::Text(is_vtt),
+    open: |file| Ok(markup::open(file, |input, prose| Subtitles::new(input, prose, true))),
+};
+
+/// A pause of this many milliseconds ends a sentence.
 const LONG_PAUSE: u64 = 5000;
-/// A cue that is shown for less than so many milliseconds only scrolls the text.
+/// A cue that is shown for fewer milliseconds than this exists only to scroll the text.
 const INSTANT: u64 = 50;
-/// No cue has more lines. Text without times is handed on in pieces of so many.
-const MOST_LINES: usize = 100;
-
-const DASHES: [char; 3] = ['-', '–', '—'];
+/// The most lines in a cue. Text that has no times is split into cues of this size, to limit memory.
+const MAX_LINES: usize = 100;
 
 /// Whether a text starts as WebVTT does.
 pub fn is_vtt(start: &str) -> bool {
@@ -26,41 +39,12 @@ pub fn is_vtt(start: &str) -> bool {
 }
 
 /// Whether a text starts as SRT does, with the number and the times of a cue.
-pub fn is_srt(start: &str) -> bool {
+fn is_srt(start: &str) -> bool {
     let mut lines = start.split(['\n', '\r']).filter(|line| !line.is_empty());
     lines.next().is_some_and(is_number) && lines.next().and_then(times).is_some()
 }
 
-fn is_number(line: &str) -> bool {
-    line.trim().parse::<u64>().is_ok()
-}
-
-/// The two times in a line such as `00:01:02,500 --> 00:01:04,000`, in milliseconds.
-///
-/// Editors and converters also write spaces inside a time, other arrows, and times before zero.
-fn times(line: &str) -> Option<(u64, u64)> {
-    let line = line.trim_ascii_start();
-    line.strip_prefix('-').unwrap_or(line).bytes().next().filter(u8::is_ascii_digit)?;
-    let (before, after) = line.split_once('>')?;
-    let start =
-        before.trim_ascii_end().strip_suffix(DASHES)?.trim_end_matches(|last| last == ' ' || DASHES.contains(&last));
-    let end = after.split(|letter: char| !letter.is_ascii_digit() && !":,.- \t".contains(letter)).next()?;
-    let time = |text: &str| {
-        // With another arrow and no fractions, `10:30 -> 11:00` is text.
-        let (clock, fraction) = text.split_once([',', '.']).or(before.ends_with("--").then_some((text, "0")))?;
-        let (clock, is_negative) = clock.trim_ascii().strip_prefix('-').map_or((clock, false), |clock| (clock, true));
-        let number = |digits: &str| {
-            digits.split_ascii_whitespace().next()?.parse::<i32>().ok().map(|number| u64::from(number.unsigned_abs()))
-        };
-        let seconds = clock.splitn(4, ':').try_fold(0, |sum, part| Some(sum * 60 + number(part)?))?;
-        let time = seconds * 1000 + number(fraction)?;
-        clock.contains(':').then_some(if is_negative { 0 } else { time })
-    };
-    let is_bare = !start.contains(char::is_alphabetic);
-    Some((time(start).filter(|_| is_bare)?, time(end)?))
-}
-
-/// A cue as it stands in the file.
+/// A cue as it is written in the file.
 #[derive(Default)]
 struct Cue {
     start: u64,
@@ -68,10 +52,10 @@ struct Cue {
     lines: Vec<String>,
 }
 
-/// A cue as it is shown. It is written when the next is known, which may show that the text scrolls.
+/// A cue without its tags. It is written only after the next cue is read, because that may reveal scrolling.
 ///
-/// Automatic captions scroll: a cue shows `A B`, and the next `B C`. But people also repeat each
-/// other, so `B` is dropped only with more evidence.
+/// Automatic captions scroll: one cue shows the lines `A` and `B`, and the next shows `B` and `C`. `B` should be
+/// counted once. But people also repeat each other, so `B` is dropped only if there is more evidence of scrolling.
 #[derive(Default)]
 struct Shown {
     end: u64,
@@ -80,14 +64,14 @@ struct Shown {
     after_pause: bool,
     /// How many lines at its start were shown at the end of the cue before.
     repeated: usize,
-    /// It lasts an instant or has times inside its lines, as YouTube's captions do.
+    /// It is very short or has timestamps inside its lines, like the automatic captions of YouTube.
     is_automatic: bool,
     /// The cue before is automatic, or repeats lines too.
     follows_scrolling: bool,
 }
 
-pub struct Subtitles {
-    input: Checked,
+struct Subtitles {
+    input: ValidUtf8,
     prose: Prose,
     is_vtt: bool,
     line: Vec<u8>,
@@ -104,7 +88,7 @@ pub struct Subtitles {
 }
 
 impl Subtitles {
-    pub fn new(input: Checked, prose: Prose, is_vtt: bool) -> Self {
+    fn new(input: ValidUtf8, prose: Prose, is_vtt: bool) -> Self {
         Self {
             input,
             prose,
@@ -122,7 +106,7 @@ impl Subtitles {
     }
 
     /// The next line, which may end with LF, CRLF or CR.
-    fn next_line(&mut self) -> Result<Option<String>, Problem> {
+    fn next_line(&mut self) -> Result<Option<String>> {
         self.input.release();
         if std::mem::take(&mut self.after_return) && self.input.fill_buf()?.starts_with(b"\n") {
             self.input.consume(1);
@@ -161,12 +145,12 @@ impl Subtitles {
                 let word = line.split_whitespace().next();
                 self.is_hidden = matches!(word, Some("WEBVTT" | "NOTE" | "STYLE" | "REGION" | "Region:" | "Style:"));
             }
-            // In files that were joined, no blank line need stand before a header.
+            // In files that were concatenated, a header may follow a cue without a blank line.
             let title = line.strip_prefix("WEBVTT").map(str::trim_ascii_start);
             self.is_hidden |= title.is_some_and(|title| title.is_empty() || title.starts_with("- "));
             self.in_block += 1;
             if !self.is_hidden && !line.trim_ascii().is_empty() {
-                if self.cue.lines.len() == MOST_LINES {
+                if self.cue.lines.len() == MAX_LINES {
                     self.end_cue();
                 }
                 self.cue.lines.push(line);
@@ -176,7 +160,7 @@ impl Subtitles {
         }
     }
 
-    /// Takes the cue that has been read, and writes the one before it.
+    /// Finishes the cue that has been read, and writes the one before it.
     fn end_cue(&mut self) {
         let is_instant = self.cue.end < self.cue.start + INSTANT;
         let mut shown = Shown {
@@ -197,7 +181,7 @@ impl Subtitles {
         }
         let overlap =
             (1..=shown.lines.len()).rfind(|&count| self.last.lines.ends_with(&shown.lines[..count])).unwrap_or(0);
-        // A cue that only says the same as the last one is spoken again.
+        // If a cue of normal length only repeats the previous one, the words were really spoken twice.
         let is_spoken_again = overlap == shown.lines.len() && !is_instant;
         if self.cue.start < self.last.end + INSTANT && !is_spoken_again {
             shown.repeated = overlap;
@@ -212,7 +196,7 @@ impl Subtitles {
         }
         let scrolled = if cue.is_automatic || cue.follows_scrolling || next_repeats { cue.repeated } else { 0 };
         for (number, (line, &is_new_speaker)) in cue.lines.iter().zip(&cue.new_speakers).enumerate() {
-            // A dash or `>>` marks another speaker. `-5` is a number.
+            // A dash or `>>` marks a new speaker, but `-5` is a number.
             let spoken = line.trim_start_matches(['-', '–', '—', '>']);
             let is_marked = spoken.len() < line.len() && !spoken.starts_with(|first: char| first.is_ascii_digit());
             if number < scrolled && !(is_marked && line.starts_with(DASHES)) {
@@ -228,45 +212,8 @@ impl Subtitles {
     }
 }
 
-/// Whether a line has a tag such as `<00:01.500>`.
-fn has_inline_time(line: &str) -> bool {
-    let mut tags = memchr::memchr_iter(b'<', line.as_bytes()).map(|at| &line.as_bytes()[at + 1..]);
-    tags.any(|tag| matches!(tag, [b'0'..=b'9', b'0'..=b'9', b':', ..] | [b'0'..=b'9', b':', ..]))
-}
-
-/// The text that a line shows, and the speaker that a `<v Name>` tag in it names.
-///
-/// Tags are `<i>`, `<font …>`, `<c.loud>`, `<00:01.500>` and `{\an8}`. A `<` that starts none stays.
-fn without_tags(line: String) -> (String, Option<String>) {
-    if memchr::memchr3(b'<', b'{', b'&', line.as_bytes()).is_none() && line.trim().len() == line.len() {
-        return (line, None);
-    }
-    let (mut text, mut voice, mut rest, mut in_ruby_text) = (String::new(), None, &*line, false);
-    while let Some(at) = rest.find(['<', '{']) {
-        let closing = match rest.as_bytes()[at..] {
-            [b'<', b'/' | b'a'..=b'z' | b'A'..=b'Z', ..] | [b'<', b'0'..=b'9', b'0'..=b'9' | b':', ..] => Some(b'>'),
-            [b'{', b'\\', ..] => Some(b'}'),
-            _ => None,
-        };
-        let size = closing.and_then(|closing| rest.as_bytes()[at..].iter().take(256).position(|&byte| byte == closing));
-        if !in_ruby_text {
-            text.push_str(&rest[..at + usize::from(size.is_none())]);
-        }
-        let tag = size.map_or("", |size| &rest[at + 1..at + size]);
-        match tag.split(['.', ' ']).next() {
-            Some("v") => voice = Some(tag.split_once(' ').map_or("", |(_, name)| name).to_owned()),
-            Some("br" | "br/") => text.push(' '),
-            Some("rt") => in_ruby_text = true,
-            Some("/rt" | "/ruby") => in_ruby_text = false,
-            _ => {}
-        }
-        rest = &rest[at + size.unwrap_or(0) + 1..];
-    }
-    (references::decode(&(text + rest)).trim().to_owned(), voice)
-}
-
 impl Extractor for Subtitles {
-    fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Problem> {
+    fn next_piece(&mut self) -> Result<Option<Vec<u8>>> {
         if self.has_ended {
             return Ok(None);
         }

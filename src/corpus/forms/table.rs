@@ -1,7 +1,7 @@
-//! A column of CSV or TSV.
+//! CSV and TSV. Each row is a document, and one column holds its text.
 //!
-//! The parser takes any bytes, so a stray quotation mark would make it swallow rows in silence.
-//! Each field that starts with one is therefore checked to be properly quoted.
+//! The CSV parser accepts any bytes. After a stray quotation mark it would silently merge the following rows into one
+//! field. So each field that starts with a quotation mark is checked to be quoted correctly.
 
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
@@ -9,52 +9,75 @@ use std::sync::Arc;
 
 use csv_core::ReadFieldResult;
 
-use crate::base::Result;
-use crate::corpus::chunk::{Chunk, Reader, Shape};
+use crate::base::{Error, Result, Setting, message};
+use crate::corpus::bad_input::skip;
+use crate::corpus::chunk::{Chunk, Content, Empty, Reader, Rest};
 use crate::corpus::decode::Bytes;
-use crate::corpus::fields::{Column, Holds, find_column, find_columns};
-use crate::corpus::lines::{BYTE_ORDER_MARK, count_line_ends, lines, unmarked};
+use crate::corpus::fields::{Column, FieldType, duplicate_column, find_column, find_columns};
+use crate::corpus::form::{Form, OpenFile, Signature};
+use crate::corpus::lines::{BYTE_ORDER_MARK, count_line_ends, lines, without_byte_order_mark};
+use crate::corpus::options::InputFormat;
 use crate::corpus::origin::{MAX_RECORD_BYTES, Origin};
-use crate::corpus::problem::Problem;
-use crate::corpus::{InputFormat, ReadOptions, Rest};
+use crate::corpus::properties::{Fields, Framing, Properties};
 
-/// What follows each cell, where the text of a row is all its cells.
+/// The character after each cell, if the text of a row is all its cells.
 pub const CELL_END: char = '\0';
 
-pub struct TableReader {
+pub static CSV: Form = form(InputFormat::Csv, &["csv"]);
+pub static TSV: Form = form(InputFormat::Tsv, &["tsv"]);
+
+const fn form(format: InputFormat, extensions: &'static [&'static str]) -> Form {
+    let properties = Properties {
+        settings: &[Setting::TextField, Setting::IdField, Setting::Delimiter, Setting::NoQuoting],
+        framing: Framing::Records,
+        fields: Fields::InHeader,
+        ..Properties::of(format, extensions)
+    };
+    Form { properties, signature: Signature::None, open }
+}
+
+fn open(file: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    Ok(match TableReader::new(file)? {
+        Some(reader) => Box::new(reader),
+        None => Box::new(Empty),
+    })
+}
+
+/// The names of the columns. An empty file has none.
+pub fn header(file: OpenFile<'_>) -> Result<Vec<String>> {
+    Ok(TableReader::new(file)?.map(|reader| reader.columns().to_vec()).unwrap_or_default())
+}
+
+struct TableReader {
     bytes: BufReader<Bytes>,
     parser: csv_core::Reader,
     origin: Arc<Origin>,
     quoting: bool,
-    /// The places of the text, unless that is the whole row, and of the id.
+    /// The indexes of the text column and of the id column. `text` is `None` if the text is the whole row.
     text: Option<usize>,
     id: Option<usize>,
-    /// The last row: the bytes of its fields, where each is, and its bytes in the file.
+    /// The last row: the unquoted bytes of its fields, the range of each field in them, and its bytes in the file.
     cells: Vec<u8>,
     fields: Vec<Range<usize>>,
     raw: Vec<u8>,
-    /// The lines before the next row, and the rows before it.
+    /// How many lines and rows have been read.
     lines: u64,
     rows: u64,
 }
 
-struct Row {
+struct TableRow {
     line: u64,
     well_quoted: bool,
 }
 
 impl TableReader {
-    /// Reads the header. A file that has none has no reader.
-    pub fn new(
-        bytes: Bytes,
-        origin: Arc<Origin>,
-        options: &ReadOptions,
-        whole_rows: bool,
-    ) -> Result<Option<Self>, Problem> {
-        let delimiter = options.delimiter.unwrap_or(if origin.format == InputFormat::Tsv { '\t' } else { ',' });
+    /// Reads the header. Returns `None` if the file is empty.
+    fn new(OpenFile { config, origin, bytes, meter, .. }: OpenFile<'_>) -> Result<Option<Self>> {
+        let (options, whole_rows, origin) = (&config.options, config.whole_rows, Arc::new(origin));
+        let delimiter = options.delimiter.unwrap_or(if origin.form.format == InputFormat::Tsv { '\t' } else { ',' });
         let delimiter = u8::try_from(delimiter).expect("the delimiter was checked");
         let mut reader = Self {
-            bytes: BufReader::with_capacity(64 << 10, bytes),
+            bytes: BufReader::with_capacity(64 << 10, meter.wrap(bytes)),
             parser: csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(!options.no_quoting).build(),
             origin,
             quoting: !options.no_quoting,
@@ -72,25 +95,17 @@ impl TableReader {
             .iter()
             .map(|field| String::from_utf8_lossy(&reader.cells[field.clone()]).into_owned())
             .collect();
-        let at_header = |problem| reader.origin.locate(header.line, problem);
-        if names[0].starts_with("sep=") {
-            let cause = "this line is Excel's note of the delimiter, and not a header";
-            return Err(at_header(Problem::new(cause, "Remove it, and pass --delimiter")));
-        }
-        let likely = [(';', "';'"), ('\t', "tab"), (',', ","), ('|', "'|'")]
-            .into_iter()
-            .find(|(other, _)| names[0].contains(*other));
-        if let (Some((other, flag)), 1, None) = (likely, names.len(), find_column(&names, options.text_field())) {
-            let cause = format!("the columns seem to be separated by {other:?}");
-            return Err(at_header(Problem::new(cause, format!("Pass --delimiter {flag}"))));
-        }
-        if let Some(twice) = names.iter().enumerate().find(|&(at, name)| whole_rows && names[..at].contains(name)) {
-            return Err(at_header(Problem::new(format!("two columns are named {:?}", twice.1), "Rename one")));
-        }
-        if !whole_rows {
-            let columns: Vec<_> = names.iter().map(|name| Column { path: name.clone(), holds: Holds::Text }).collect();
-            let (text, id) =
-                find_columns(&columns, options, ". The first row must be the header").map_err(at_header)?;
+        let at_header = |error| reader.origin.locate(header.line, error);
+        check_delimiter(&names, options.text_field()).map_err(at_header)?;
+        if whole_rows {
+            if let Some((_, name)) = names.iter().enumerate().find(|&(at, name)| names[..at].contains(name)) {
+                return Err(at_header(duplicate_column(name)));
+            }
+        } else {
+            let columns: Vec<_> =
+                names.iter().map(|name| Column { path: name.clone(), field_type: FieldType::Text }).collect();
+            let found = find_columns(&columns, options);
+            let (text, id) = found.map_err(|error| at_header(error.remedy("add a header row if the file has none")))?;
             (reader.text, reader.id) = (Some(text), id);
         }
         reader.origin.columns.get_or_init(|| names);
@@ -118,12 +133,12 @@ impl TableReader {
         self.fields.iter().map(|field| &self.cells[field.clone()])
     }
 
-    /// Whether the row is the header again, as in files that were joined.
+    /// Whether the row repeats the header, as happens in files that were concatenated.
     ///
-    /// In a table of one column, such as a word list, the text `text` is as likely. There only a
-    /// byte order mark shows that a new file starts.
+    /// In a table with one column, such as a word list, a row that equals the header may well be data. There it counts
+    /// as a header only if it starts with a byte order mark.
     fn repeats_header(&self) -> bool {
-        self.row().map(unmarked).eq(self.columns().iter().map(String::as_bytes))
+        self.row().map(without_byte_order_mark).eq(self.columns().iter().map(String::as_bytes))
             && (self.fields.len() > 1 || self.row().all(|cell| cell.starts_with(BYTE_ORDER_MARK)))
     }
 
@@ -133,43 +148,48 @@ impl TableReader {
             && (self.raw.trim_ascii().is_empty() || (self.text.is_some() && self.row().all(<[u8]>::is_empty)))
     }
 
-    /// What is wrong with the row. It is an error if that leaves in doubt where other rows start.
-    fn fault(&self, row: &Row) -> Result<Option<Problem>, Problem> {
+    /// Returns `Ok(Some(error))` for a bad row that can be skipped. Returns `Err` if the problem also makes it unclear
+    /// where the following rows start, so that skipping is not safe.
+    fn check_row(&self, row: &TableRow) -> Result<Option<Error>> {
         let (fields, columns) = (self.fields.len(), self.columns().len());
         let raw = &self.raw[blank_lines(&self.raw)..];
         let spans_lines = lines(raw).nth(1).is_some();
         let is_full_row =
             |(line, _): (Range<usize>, bool)| memchr::memchr_iter(b'\t', &raw[line]).count() + 1 == columns;
-        // Some programs end each row with delimiters, which after the text cannot have cut it.
+        // Some programs end each row with extra delimiters. That is harmless if the text is the last column: a
+        // delimiter inside the text would then have left an extra field that is not empty.
         let only_padded = fields > columns
             && self.text.is_none_or(|text| text + 1 == columns)
             && self.fields[columns..].iter().all(Range::is_empty);
-        let problem = if !row.well_quoted {
-            Problem::new(
-                "a field starts with a quotation mark and does not end with one",
-                "Correct the row or, if this file does not quote its fields, pass --no-quoting",
-            )
-        } else if spans_lines && self.origin.format == InputFormat::Tsv && columns > 1 && lines(raw).all(is_full_row) {
-            let problem = Problem::new(
-                "a quoted field spans lines that each look like a row",
-                "If they are rows, pass --no-quoting, and if not, --input-format csv --delimiter tab",
-            );
-            return Err(self.origin.locate(row.line, problem));
+        let error = if !row.well_quoted {
+            Error::data("a field starts with a quotation mark and does not end with one")
+                .remedy("correct the row")
+                .remedy(message!["use ", Setting::NoQuoting, " if this file does not quote its fields"])
+        } else if spans_lines
+            && self.origin.form.format == InputFormat::Tsv
+            && columns > 1
+            && lines(raw).all(is_full_row)
+        {
+            let (csv, tab) = (Setting::InputFormat.set_to("csv"), Setting::Delimiter.set_to("tab"));
+            let error = Error::data("a quoted field spans lines that each look like a row")
+                .remedy(message!["use ", Setting::NoQuoting, " if they are rows"])
+                .remedy(message!["use ", csv, " and ", tab, " if they are one field"])
+                .remedy("convert the file to CSV");
+            return Err(self.origin.locate(row.line, error));
         } else if fields != columns && !only_padded {
-            Problem::new(
-                format!("the row has {fields} field(s) and the header has {columns}"),
-                "Quote a field that holds a delimiter or a line end, or skip the row with --skip-bad",
-            )
+            Error::data(format!("the row has {fields} field(s) and the header has {columns}"))
+                .remedy("quote each field that holds a delimiter or a line end")
+                .remedy(skip("the row"))
         } else if self.text.is_none() && raw.contains(&0) {
-            Problem::new("the row holds a zero byte", "Remove it")
+            Error::data("the row holds a zero byte").remedy("remove it")
         } else {
             return Ok(None);
         };
-        if spans_lines && !row.well_quoted { Err(self.origin.locate(row.line, problem)) } else { Ok(Some(problem)) }
+        if spans_lines && !row.well_quoted { Err(self.origin.locate(row.line, error)) } else { Ok(Some(error)) }
     }
 
-    fn next_row(&mut self) -> Result<Option<Row>, Problem> {
-        // A CR may have ended the last row, and then its LF comes first in this one.
+    fn next_row(&mut self) -> Result<Option<TableRow>> {
+        // If the last row ended at the CR of a CRLF, this row starts with its LF.
         let after_return = self.raw.ends_with(b"\r");
         self.raw.clear();
         self.fields.clear();
@@ -202,17 +222,19 @@ impl TableReader {
         let raw = self.raw.strip_prefix(b"\n").filter(|_| after_return).unwrap_or(&self.raw);
         let line = self.lines + count_line_ends(&raw[..blank_lines(raw)]);
         self.lines += count_line_ends(raw);
-        Ok(Some(Row { line, well_quoted }))
+        Ok(Some(TableRow { line, well_quoted }))
     }
 }
 
 impl Reader for TableReader {
-    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         while !chunk.is_full(size) {
             let Some(row) = self.next_row()? else { return Ok(Rest::Nothing) };
             if self.repeats_header() {
                 chunk.totals.add("skipped_header_rows", 1);
-                chunk.totals.note(format!("skipped {}: the row repeats the header", self.origin.place(row.line)));
+                chunk
+                    .totals
+                    .note(format!("skipped {}: the row repeats the header", self.origin.location(Some(row.line))));
             } else if self.is_empty() {
                 chunk.totals.add("skipped_empty_rows", 1);
             } else {
@@ -222,11 +244,28 @@ impl Reader for TableReader {
                     None => self.add_row(chunk),
                 };
                 let id = self.id.map(|id| self.add_cell(id, chunk));
-                let shape = self.fault(&row)?.map_or(Shape::Record { id, number: self.rows }, Shape::Bad);
-                chunk.add_block(&self.origin, row.line, range, shape);
+                let content = self.check_row(&row)?.map_or(Content::Record { id, number: self.rows }, Content::Bad);
+                chunk.add_fragment(&self.origin, row.line, range, content);
             }
         }
-        Ok(Rest::Apart)
+        Ok(Rest::AnyThread)
+    }
+}
+
+/// Fails if the header `names` show that the file has another delimiter than the one it was split at.
+fn check_delimiter(names: &[String], text_field: &str) -> Result<()> {
+    if names[0].starts_with("sep=") {
+        let error = Error::data("this line is Excel's declaration of the delimiter, and not a header");
+        return Err(error.remedy("remove it"));
+    }
+    let candidates = [(';', ";"), ('\t', "tab"), (',', ","), ('|', "|")];
+    match candidates.into_iter().find(|(other, _)| names[0].contains(*other)) {
+        Some((other, spelled)) if names.len() == 1 && find_column(names, text_field).is_none() => {
+            Err(Error::data(format!("the columns seem to be separated by {other:?}"))
+                .remedy(message!["use ", Setting::Delimiter.set_to(spelled)])
+                .remedy("save the table as .csv with commas or as .tsv with tabs"))
+        }
+        _ => Ok(()),
     }
 }
 

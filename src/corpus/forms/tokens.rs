@@ -1,32 +1,57 @@
 //! What CoNLL-U and vertical files share: a word on each line, in one of several columns.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use memchr::memchr_iter;
 
-use crate::base::Result;
-use crate::corpus::ReadOptions;
-use crate::corpus::chunk::Edges;
+use crate::base::{Result, Setting, message};
+use crate::corpus::chunk::Reader;
+use crate::corpus::decode::{PROLOGUE_BYTES, peek};
 use crate::corpus::document::Label;
-use crate::corpus::fields::{Column, Holds, Role, find_column};
-use crate::corpus::lines::{Unit, lines, unmarked};
-use crate::corpus::parse::Parser;
-use crate::corpus::problem::Problem;
+use crate::corpus::fields::{Column, FieldRole, FieldType, find_column};
+use crate::corpus::form::OpenFile;
+use crate::corpus::line_reader::{LargeUnit, LineRules};
+use crate::corpus::lines::{lines, without_byte_order_mark};
+use crate::corpus::options::ReadOptions;
+use crate::corpus::parser::{Lines, Parser};
+use crate::corpus::unit::Unit;
 use crate::text::LineLayout;
 
-/// What the start of a file says about the rest.
-pub struct TokenColumns {
-    /// The column with the words, from 0, and how many columns there are.
-    pub column: usize,
-    pub count: usize,
-    /// The column that numbers the words of a sentence, if there is one.
-    pub number: Option<usize>,
-    /// Words come before the first start of a document, and so are a document named after the file.
-    pub starts_with_words: bool,
-    pub sentence: Unit,
-    pub document: Unit,
+/// The rules for one file that has a word on each line.
+pub trait TokenLines: Sized + Send + Sync + 'static {
+    /// Learns the columns and the structure of a file from its `start`.
+    fn new(start: &str, options: &ReadOptions) -> Result<Self>;
+
+    /// Whether words come before the first document starts. They form a document that is named after the file.
+    fn starts_with_words(&self) -> bool;
+
+    fn sentence(&self) -> Unit;
+
+    fn document(&self) -> Unit;
+
+    /// What a line means. It is not called for blank lines.
+    fn classify<'a>(&self, line: &'a str) -> Result<Line<'a>>;
 }
 
-/// The column that the options choose among `names`, by its name or its number. The default is the word form.
-pub fn choose_column(names: &[String], options: &ReadOptions) -> Result<usize, Problem> {
+pub fn open<T: TokenLines>(mut file: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    let start = peek(&mut file.bytes, PROLOGUE_BYTES)?;
+    let rules = T::new(&String::from_utf8_lossy(&start), &file.config.options);
+    let rules = rules.map_err(|error| error.in_file(file.origin.file.path()))?;
+    let (unit, large) = match file.config.whole_documents {
+        true => (rules.document(), LargeUnit::StreamBy(rules.sentence())),
+        false => (rules.sentence(), LargeUnit::Hold),
+    };
+    let parse = Arc::new(move |parser: &mut Parser<'_>, lines: Lines<'_>| parse(parser, lines, &rules));
+    file.into_line_reader(LineRules { unit, large, layout: Some(LineLayout::Tokenized), parse })
+}
+
+pub fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(['\n', '\r']).filter(|line| !line.trim_ascii().is_empty())
+}
+
+/// The index of the column that the options choose, by its name or its number. The default is the word form.
+pub fn choose_column(names: &[String], options: &ReadOptions) -> Result<usize> {
     let any_of = |wanted: &[&str]| wanted.iter().find_map(|name| find_column(names, name));
     let word = any_of(&["form", "word"]).unwrap_or(0);
     let Some(chosen) = options.text_field.as_deref() else { return Ok(word) };
@@ -36,8 +61,13 @@ pub fn choose_column(names: &[String], options: &ReadOptions) -> Result<usize, P
         number => number.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < names.len()),
     };
     find_column(names, chosen).or_else(by_other_name).ok_or_else(|| {
-        let columns: Vec<_> = names.iter().map(|name| Column { path: name.clone(), holds: Holds::Text }).collect();
-        Role::Text.problem(options, &columns, ", or the number of a column")
+        let columns: Vec<_> =
+            names.iter().map(|name| Column { path: name.clone(), field_type: FieldType::Text }).collect();
+        FieldRole::Text.error(options, &columns).remedy(message![
+            "give ",
+            Setting::TextField,
+            " the number of a column"
+        ])
     })
 }
 
@@ -48,28 +78,21 @@ pub fn cell(line: &str, column: usize) -> Option<&str> {
     Some(&line[start..tabs.next().unwrap_or(line.len())])
 }
 
-/// What a line is.
+/// What a line means.
 pub enum Line<'a> {
-    Word(std::borrow::Cow<'a, str>),
+    Word(Cow<'a, str>),
     /// A word that ends its sentence.
-    LastWord(std::borrow::Cow<'a, str>),
+    LastWord(Cow<'a, str>),
     SentenceEnd,
-    /// It starts a document, which may have a name.
+    /// The start of a document, with its name if it has one.
     Document(Option<String>),
     Other,
 }
 
-/// Hands on the sentences of a block. `classify` says what each line is. A bad line spoils its sentence.
-pub fn parse(
-    parser: &mut Parser<'_>,
-    first: u64,
-    bytes: &[u8],
-    edges: Edges,
-    classify: impl for<'a> Fn(&'a str, &TokenColumns) -> Result<Line<'a>, Problem>,
-) -> Result<()> {
+/// Finds the sentences in a fragment. If a bad line is skipped, its whole sentence is skipped.
+fn parse(parser: &mut Parser<'_>, Lines { bytes, first, edges, .. }: Lines<'_>, rules: &impl TokenLines) -> Result<()> {
     let origin = parser.origin;
-    let columns = origin.tokens.as_ref().expect("the start of the file was read");
-    if edges.starts_file && columns.starts_with_words {
+    if edges.starts_file && rules.starts_with_words() {
         parser.begin(first, Label::File, LineLayout::Tokenized)?;
     }
     let valid = simdutf8::basic::from_utf8(bytes).ok();
@@ -83,8 +106,8 @@ pub fn parse(
                 None => (String::from_utf8_lossy(&bytes[range]), false),
             },
         };
-        let line = &line[line.len() - unmarked(line.as_bytes()).len()..];
-        match if line.trim_ascii().is_empty() { Ok(Line::SentenceEnd) } else { classify(line, columns) } {
+        let line = &line[line.len() - without_byte_order_mark(line.as_bytes()).len()..];
+        match if line.trim_ascii().is_empty() { Ok(Line::SentenceEnd) } else { rules.classify(line) } {
             Ok(Line::Word(word)) => sentence.add(&word, number),
             Ok(Line::LastWord(word)) => {
                 sentence.add(&word, number);
@@ -99,8 +122,8 @@ pub fn parse(
             }
             Ok(Line::Other) => {}
             Err(_) if sentence.is_bad || !decodes => {}
-            Err(problem) => {
-                parser.bad_record(origin.locate(number, problem))?;
+            Err(error) => {
+                parser.bad_record(origin.locate(number, error))?;
                 sentence.is_bad = true;
             }
         }
@@ -117,7 +140,7 @@ struct Sentence {
 }
 
 impl Sentence {
-    /// A word that holds spaces, such as `10 000`, stays one word: `10_000`.
+    /// Adds a word. One that contains spaces, such as `10 000`, stays one word: `10_000`.
     fn add(&mut self, word: &str, line: u64) {
         if self.words.is_empty() {
             self.line = line;

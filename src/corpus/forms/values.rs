@@ -1,13 +1,28 @@
-//! Values of Parquet and Arrow as the names of documents, and damage in such files.
+//! What Parquet and Arrow share: their properties, formatting a value as the name of a document, and errors for damaged
+//! files.
 
 use std::fmt::{Debug, Display};
 
 use arrow_array::temporal_conversions as times;
 use arrow_schema::TimeUnit;
 
-use crate::base::{Error, ErrorKind};
+use crate::base::{Error, ErrorKind, Result, Setting};
+use crate::corpus::options::InputFormat;
 use crate::corpus::origin::Origin;
-use crate::corpus::problem::Problem;
+use crate::corpus::properties::{Charset, Fields, Framing, Properties};
+
+/// The properties of a binary form that has a schema and rows.
+pub const fn columnar(format: InputFormat, extensions: &'static [&'static str], framing: Framing) -> Properties {
+    Properties {
+        format,
+        extensions,
+        settings: &[Setting::TextField, Setting::IdField],
+        framing,
+        charset: Charset::AlwaysUtf8,
+        fields: Fields::InHeader,
+        keeps_line_ends: false,
+    }
+}
 
 /// A decimal number that is stored as `unscaled`, with `scale` digits after the point.
 pub fn decimal(unscaled: impl Display, scale: i32) -> String {
@@ -22,17 +37,17 @@ pub fn decimal(unscaled: impl Display, scale: i32) -> String {
     format!("{sign}{whole}.{fraction}")
 }
 
-/// A date or time in the form of ISO 8601, or else the number that is beyond the calendar.
+/// A date or time in ISO 8601 format, or the raw `number` if it is out of range for a date.
 fn iso(time: Option<impl Debug>, number: i64) -> String {
     time.map_or_else(|| number.to_string(), |time| format!("{time:?}"))
 }
 
-/// The day that is so many `days` after 1970 began.
+/// The date that is `days` after 1970-01-01.
 pub fn date(days: i64) -> String {
     iso(days.checked_mul(86_400).and_then(times::timestamp_s_to_datetime).map(|time| time.date()), days)
 }
 
-/// The time that is so many `ticks` after 1970 began.
+/// The time that is `ticks` after the start of 1970.
 pub fn timestamp(ticks: i64, unit: TimeUnit) -> String {
     let time = match unit {
         TimeUnit::Second => times::timestamp_s_to_datetime(ticks),
@@ -49,16 +64,16 @@ pub fn hex(bytes: &[u8], is_uuid: bool) -> String {
     bytes.iter().enumerate().map(|(at, byte)| format!("{}{byte:02x}", hyphen(at))).collect()
 }
 
-/// The problem of a Parquet or Arrow file that makes no sense.
-pub fn damaged(origin: &Origin, cause: impl Display) -> Problem {
-    let cause = format!("the {:?} file is cut off or damaged ({cause})", origin.format);
-    Problem::new(cause, "Fetch it again").at(&origin.file)
+/// The error for a Parquet or Arrow file whose structure is invalid.
+pub fn damaged(origin: &Origin, cause: impl Display) -> Error {
+    let problem = format!("the {:?} file is cut off or damaged ({cause})", origin.form.format);
+    Error::data(problem).remedy("download or copy it again").in_file(origin.file.path())
 }
 
-/// Runs a library that answers some damage with a panic.
-pub fn guarded<T>(origin: &Origin, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+/// Runs `work`, and turns a panic into an error. The Parquet and Arrow libraries panic on some damaged files.
+pub fn guarded<T>(origin: &Origin, work: impl FnOnce() -> Result<T>) -> Result<T> {
     Error::catching(|| Ok(work())).unwrap_or_else(|error| match error.kind() {
         ErrorKind::Bug => Err(damaged(origin, "its contents contradict each other")),
-        _ => Err(error.into()),
+        _ => Err(error),
     })
 }

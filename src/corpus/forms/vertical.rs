@@ -1,45 +1,64 @@
-//! Vertical files, as Sketch Engine, the Corpus Workbench and TreeTagger have them: a word on each
-//! line with its annotations, and tags such as `<s>` and `<doc id="1">` on lines of their own.
+//! Vertical files, as used by Sketch Engine, the Corpus Workbench and TreeTagger. Each line has a word and its
+//! annotations, or a tag such as `<s>` or `<doc id="1">`.
 
-use super::tokens::{self, Line, TokenColumns, cell, choose_column};
-use super::{references, wiki};
-use crate::base::Result;
-use crate::corpus::ReadOptions;
-use crate::corpus::chunk::Edges;
-use crate::corpus::lines::{Unit, unmarked};
-use crate::corpus::parse::Parser;
-use crate::corpus::problem::Problem;
+use super::tokens::{self, Line, TokenLines, cell, choose_column, non_blank_lines};
+use crate::base::{Error, Result, Setting};
+use crate::corpus::bad_input::skip;
+use crate::corpus::form::{Form, Signature};
+use crate::corpus::lines::without_byte_order_mark;
+use crate::corpus::options::{InputFormat, ReadOptions};
+use crate::corpus::properties::Properties;
+use crate::corpus::unit::{Unit, starts_with_empty_line};
+use crate::corpus::{doc_tags, references};
 
-/// The tags that may stand for a document. The first that a file opens is the one.
-const DOCUMENTS: [&str; 4] = ["doc", "text", "document", "article"];
-/// Other tags that no sentence crosses. Those such as `<g/>` and `<name>` stand inside sentences.
+pub static VERTICAL: Form = Form {
+    properties: Properties {
+        settings: &[Setting::TextField, Setting::IdField],
+        ..Properties::of(InputFormat::Vertical, &["vert", "vrt", "vertical"])
+    },
+    signature: Signature::None,
+    open: tokens::open::<Vertical>,
+};
+
+/// The tags that can mark a document. A file uses the one that it opens first.
+const DOCUMENTS: [(&str, Unit); 4] = [
+    ("doc", Unit::Matching(|_, line| opens(line, "doc"))),
+    ("text", Unit::Matching(|_, line| opens(line, "text"))),
+    ("document", Unit::Matching(|_, line| opens(line, "document"))),
+    ("article", Unit::Matching(|_, line| opens(line, "article"))),
+];
+/// The other tags that end a sentence. Tags that are not listed, such as `<g/>` and `<name>`, occur inside sentences.
 const STRUCTURES: [&str; 12] =
     ["s", "p", "sentence", "paragraph", "para", "head", "title", "div", "u", "item", "chapter", "corpus"];
 
-/// The name of the tag that `line` starts with, and whether the tag closes. It looks at few bytes.
+/// The name of the tag at the start of `line`, and whether it is a closing tag. It looks only at the first few bytes,
+/// as a [`Unit`] requires.
 fn tag(line: &[u8]) -> Option<(&[u8], bool)> {
-    let rest = unmarked(line).strip_prefix(b"<")?;
+    let rest = without_byte_order_mark(line).strip_prefix(b"<")?;
     let (rest, closes) = rest.strip_prefix(b"/").map_or((rest, false), |rest| (rest, true));
     let size = rest.iter().take(12).position(|byte| b" >/".contains(byte))?;
-    // With a tab after it, `<s>` is a word.
+    // If annotations follow after a tab, `<s>` is a word and not a tag.
     (!rest[size..].starts_with(b">\t") || rest[size + 2..].first().is_none_or(u8::is_ascii_whitespace))
         .then_some((&rest[..size], closes))
 }
 
 /// Whether `line` starts with a tag that ends a sentence.
-pub fn ends_sentence(line: &[u8]) -> bool {
+fn ends_sentence(line: &[u8]) -> bool {
     tag(line).is_some_and(|(name, _)| {
-        STRUCTURES.iter().chain(&DOCUMENTS).any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+        STRUCTURES
+            .iter()
+            .chain(DOCUMENTS.iter().map(|(tag, _)| tag))
+            .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
     })
 }
 
 /// Whether `line` starts with an opening tag of this `name`.
-pub fn opens(line: &[u8], name: &str) -> bool {
+fn opens(line: &[u8], name: &str) -> bool {
     tag(line).is_some_and(|(found, closes)| !closes && found.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 /// Whether the word on `line` has the tag that TreeTagger gives to the end of a sentence.
-pub fn is_last_word(line: &[u8]) -> bool {
+fn is_last_word(line: &[u8]) -> bool {
     line.split(|&byte| byte == b'\t').nth(1) == Some(b"SENT")
 }
 
@@ -56,18 +75,14 @@ fn is_markup(line: &str) -> bool {
         && line.split_once('\t').is_none_or(|(first, _)| first.contains(' ') && !first.ends_with('>'))
 }
 
-fn lines(start: &str) -> impl Iterator<Item = &str> + Clone {
-    start.split(['\n', '\r']).filter(|line| !line.trim_ascii().is_empty())
-}
-
-/// Whether a text starts as a vertical file does: with tags, and then words that are each alone on
-/// a line among tags such as `<s>` or `<g/>`, or are followed by the same number of columns.
+/// Whether a text starts like a vertical file: with a tag on its own line, followed by words. The words must either be
+/// among tags such as `<s>` or `<g/>`, or all have the same number of columns.
 pub fn is_likely(start: &str) -> bool {
     if !start.starts_with('<') {
         return false;
     }
     // The last line may be cut off.
-    let lines = lines(&start[..start.rfind(['\n', '\r']).unwrap_or(0)]);
+    let lines = non_blank_lines(&start[..start.rfind(['\n', '\r']).unwrap_or(0)]);
     let words = lines.clone().filter(|line| !is_markup(line));
     let columns = |line: &str| line.split('\t').count();
     let Some(count) = words.clone().next().map(columns) else { return false };
@@ -75,7 +90,7 @@ pub fn is_likely(start: &str) -> bool {
     let is_lone_tag = |line: &str| is_markup(line) && line.matches('<').count() == 1;
     let has_token_tags =
         lines.clone().any(|line| is_lone_tag(line) && (opens_sentence(line) || line.trim_ascii_end() == "<g/>"));
-    // Some words have a space, as `New York` does. Most lines of running text have one.
+    // A few words contain a space, such as `New York`. In running text, most lines do.
     let (all, with_spaces) = (words.clone().count(), words.clone().filter(|line| line.contains(' ')).count());
     lines.clone().next().is_some_and(is_lone_tag)
         && (has_token_tags || (count > 1 && all > 1))
@@ -83,51 +98,86 @@ pub fn is_likely(start: &str) -> bool {
         && words.filter(|line| is_word(line)).count() * 10 >= all * 9
 }
 
-/// What the `start` of a file says about it. The columns are a word, its tag and its lemma, unless
-/// a comment names them: `<!-- #vrt positional-attributes: word lemma pos -->`.
-pub fn columns(start: &str, options: &ReadOptions) -> Result<TokenColumns, Problem> {
-    let prologue = lines(start).take_while(|line| is_markup(line));
-    let declared = prologue.clone().find_map(|line| line.split_once("positional-attributes:")?.1.split("-->").next());
-    let names: Vec<String> = match declared {
-        Some(names) => names.split_whitespace().map(|name| name.trim_end_matches('/').to_owned()).collect(),
-        None => {
-            let count = lines(start).find(|line| !is_markup(line)).map_or(3, |line| line.split('\t').count());
-            let usual = ["word", "tag", "lemma"].map(String::from);
-            usual.into_iter().chain((4..).map(|number: usize| number.to_string())).take(count).collect()
-        }
-    };
-    let opened_by = |line: &str| DOCUMENTS.into_iter().find(|name| opens(line.as_bytes(), name));
-    Ok(TokenColumns {
-        column: choose_column(&names, options)?,
-        count: names.len(),
-        number: None,
-        starts_with_words: !prologue.clone().any(|line| opened_by(line).is_some()),
-        sentence: if lines(start).any(opens_sentence) { Unit::VerticalSentence } else { Unit::TreeTaggerSentence },
-        document: Unit::VerticalDocument(lines(start).find_map(opened_by).unwrap_or(DOCUMENTS[0])),
-    })
+/// Whether a sentence starts with `line`, because it is empty or is a tag that ends the previous sentence.
+fn starts_sentence(line: &[u8]) -> bool {
+    starts_with_empty_line(line) || ends_sentence(line)
 }
 
-pub fn parse(parser: &mut Parser<'_>, first: u64, bytes: &[u8], edges: Edges) -> Result<()> {
-    let options = &parser.corpus.options;
-    tokens::parse(parser, first, bytes, edges, |line, columns| classify(line, columns, options))
+/// Whether `before`, which lacks the last byte of its line end, ends with a whole line that is tagged `SENT`.
+fn ends_with_last_word(before: &[u8]) -> bool {
+    let before = before.strip_suffix(b"\r").unwrap_or(before);
+    memchr::memrchr2(b'\n', b'\r', before).is_some_and(|at| is_last_word(&before[at + 1..]))
 }
 
-fn classify<'a>(line: &'a str, columns: &TokenColumns, options: &ReadOptions) -> Result<Line<'a>, Problem> {
-    if line.starts_with('<') {
-        if matches!(columns.document, Unit::VerticalDocument(name) if opens(line.as_bytes(), name)) {
-            let mut wanted = options.id_field.as_deref().into_iter().chain(["title", "id"]);
-            let name = wanted.find_map(|name| wiki::attribute(line, name).filter(|value| !value.is_empty()));
-            return Ok(Line::Document(name.map(|name| references::decode(name).into_owned())));
-        } else if ends_sentence(line.as_bytes()) {
-            return Ok(Line::SentenceEnd);
-        } else if is_markup(line) {
-            return Ok(Line::Other);
+struct Vertical {
+    /// The index of the column that is counted.
+    text_column: usize,
+    /// The attribute that names a document, if the options choose one.
+    id_field: Option<String>,
+    /// One of [`DOCUMENTS`].
+    document: (&'static str, Unit),
+    /// Without sentence tags, a word that TreeTagger has tagged `SENT` ends a sentence.
+    has_sentence_tags: bool,
+    starts_with_words: bool,
+}
+
+impl TokenLines for Vertical {
+    /// The columns are a word, its tag and its lemma, unless a comment names them:
+    /// `<!-- #vrt positional-attributes: word lemma pos -->`.
+    fn new(start: &str, options: &ReadOptions) -> Result<Self> {
+        let lines = || non_blank_lines(start);
+        let prologue = || lines().take_while(|line| is_markup(line));
+        let declared = prologue().find_map(|line| line.split_once("positional-attributes:")?.1.split("-->").next());
+        let names: Vec<String> = match declared {
+            Some(names) => names.split_whitespace().map(|name| name.trim_end_matches('/').to_owned()).collect(),
+            None => {
+                let count = lines().find(|line| !is_markup(line)).map_or(3, |line| line.split('\t').count());
+                let usual = ["word", "tag", "lemma"].map(String::from);
+                usual.into_iter().chain((4..).map(|number: usize| number.to_string())).take(count).collect()
+            }
+        };
+        let opened_by = |line: &str| DOCUMENTS.into_iter().find(|(tag, _)| opens(line.as_bytes(), tag));
+        Ok(Self {
+            text_column: choose_column(&names, options)?,
+            id_field: options.id_field.clone(),
+            document: lines().find_map(opened_by).unwrap_or(DOCUMENTS[0]),
+            has_sentence_tags: lines().any(opens_sentence),
+            starts_with_words: !prologue().any(|line| opened_by(line).is_some()),
+        })
+    }
+
+    fn starts_with_words(&self) -> bool {
+        self.starts_with_words
+    }
+
+    fn sentence(&self) -> Unit {
+        match self.has_sentence_tags {
+            true => Unit::Matching(|_, line| starts_sentence(line)),
+            false => Unit::Matching(|before, line| starts_sentence(line) || ends_with_last_word(before)),
         }
     }
-    let word = cell(line, columns.column).ok_or_else(|| {
-        let cause = format!("the line has no column {}", columns.column + 1);
-        Problem::new(cause, "Correct the line, or skip its sentence with --skip-bad")
-    })?;
-    let is_last = columns.sentence == Unit::TreeTaggerSentence && is_last_word(line.as_bytes());
-    Ok(if is_last { Line::LastWord(references::decode(word)) } else { Line::Word(references::decode(word)) })
+
+    fn document(&self) -> Unit {
+        self.document.1
+    }
+
+    fn classify<'a>(&self, line: &'a str) -> Result<Line<'a>> {
+        if line.starts_with('<') {
+            if opens(line.as_bytes(), self.document.0) {
+                let mut wanted = self.id_field.as_deref().into_iter().chain(["title", "id"]);
+                let name = wanted.find_map(|name| doc_tags::attribute(line, name).filter(|value| !value.is_empty()));
+                return Ok(Line::Document(name.map(|name| references::decode(name).into_owned())));
+            } else if ends_sentence(line.as_bytes()) {
+                return Ok(Line::SentenceEnd);
+            } else if is_markup(line) {
+                return Ok(Line::Other);
+            }
+        }
+        let word = cell(line, self.text_column).ok_or_else(|| {
+            let problem = format!("the line has no column {}", self.text_column + 1);
+            Error::data(problem).remedy("correct the line").remedy(skip("its sentence"))
+        })?;
+        let is_last = !self.has_sentence_tags && is_last_word(line.as_bytes());
+        Ok(if is_last { Line::LastWord(references::decode(word)) } else { Line::Word(references::decode(word)) })
+    }
 }

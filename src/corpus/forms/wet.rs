@@ -5,24 +5,42 @@
 use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
-use crate::corpus::chunk::{Chunk, Reader, Shape};
+use crate::base::{Error, Result, Setting};
+use crate::corpus::chunk::{Chunk, Content, Reader, Rest};
 use crate::corpus::decode::Bytes;
-use crate::corpus::fields::{Column, Holds, Role};
+use crate::corpus::fields::{Column, FieldRole, FieldType};
+use crate::corpus::form::{Form, OpenFile, Signature};
 use crate::corpus::lines::count_line_ends;
+use crate::corpus::options::{InputFormat, ReadOptions};
 use crate::corpus::origin::{MAX_RECORD_BYTES, Origin};
-use crate::corpus::problem::Problem;
-use crate::corpus::{ReadOptions, Rest};
+use crate::corpus::properties::{Charset, Framing, Properties};
 
-const MOST_HEADER_BYTES: u64 = 1 << 20;
+pub static WET: Form = Form {
+    properties: Properties {
+        settings: &[Setting::IdField],
+        framing: Framing::Records,
+        charset: Charset::AlwaysUtf8,
+        ..Properties::of(InputFormat::Wet, &["wet", "warc", "wat"])
+    },
+    signature: Signature::Magic(has_magic),
+    open,
+};
+
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 /// Whether `head` starts with a version line, such as `WARC/1.0`.
-pub fn has_magic(head: &[u8]) -> bool {
+fn has_magic(head: &[u8]) -> bool {
     let Some(rest) = head.strip_prefix(b"WARC/") else { return false };
     let digits = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
     digits >= 3 && matches!(rest.get(digits), Some(b'\r' | b'\n'))
 }
 
-pub struct WetReader {
+fn open(OpenFile { config, origin, bytes, meter, .. }: OpenFile<'_>) -> Result<Box<dyn Reader>> {
+    let (bytes, options) = (BufReader::with_capacity(64 << 10, meter.wrap(bytes)), config.options.clone());
+    Ok(Box::new(WetReader { bytes, origin: origin.into(), options, header: Vec::new(), lines: 0, documents: 0 }))
+}
+
+struct WetReader {
     bytes: BufReader<Bytes>,
     origin: Arc<Origin>,
     options: ReadOptions,
@@ -34,24 +52,18 @@ pub struct WetReader {
 }
 
 impl WetReader {
-    pub fn new(bytes: Bytes, origin: Arc<Origin>, options: &ReadOptions) -> Self {
-        let bytes = BufReader::with_capacity(64 << 10, bytes);
-        Self { bytes, origin, options: options.clone(), header: Vec::new(), lines: 0, documents: 0 }
-    }
-
-    fn damaged(&self, line: u64, cause: &str) -> Problem {
-        let remedy = "Fetch it again, and do not convert its line ends or its encoding";
-        self.origin.locate(line, Problem::new(format!("the WET file is cut off or damaged ({cause})"), remedy))
+    fn damaged(&self, line: u64, cause: &str) -> Error {
+        let error = Error::data(format!("the WET file is cut off or damaged ({cause})"));
+        self.origin.locate(line, error.remedy("download it again, and do not convert its line ends or its encoding"))
     }
 
     /// Reads the next header, and returns its line. `None` is the end of the file.
-    fn next_header(&mut self) -> Result<Option<u64>, Problem> {
+    fn next_header(&mut self) -> Result<Option<u64>> {
         self.header.clear();
         let mut first = self.lines;
         loop {
             let start = self.header.len();
-            let size =
-                self.bytes.by_ref().take(MOST_HEADER_BYTES - start as u64).read_until(b'\n', &mut self.header)?;
+            let size = self.bytes.by_ref().take(MAX_HEADER_BYTES - start as u64).read_until(b'\n', &mut self.header)?;
             self.lines += 1;
             match (start, size, self.header[start..].trim_ascii().is_empty()) {
                 (0, 0, _) => return Ok(None),
@@ -78,12 +90,13 @@ impl WetReader {
     }
 
     /// The page's URL, or the header field that the options choose.
-    fn name(&self) -> Result<&[u8], Problem> {
+    fn name(&self) -> Result<&[u8]> {
         let name = match self.options.id_field.as_deref() {
             None | Some("url") => self.field("WARC-Target-URI").unwrap_or_default(),
             Some(chosen) => self.field(chosen).ok_or_else(|| {
-                let column = |(key, _)| Column { path: String::from_utf8_lossy(key).into_owned(), holds: Holds::Text };
-                Role::Id.problem(&self.options, &self.fields().map(column).collect::<Vec<_>>(), "")
+                let column =
+                    |(key, _)| Column { path: String::from_utf8_lossy(key).into_owned(), field_type: FieldType::Text };
+                FieldRole::Id.error(&self.options, &self.fields().map(column).collect::<Vec<_>>())
             })?,
         };
         // Some programs write a URL between angle brackets.
@@ -92,7 +105,7 @@ impl WetReader {
 }
 
 impl Reader for WetReader {
-    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest, Problem> {
+    fn read(&mut self, chunk: &mut Chunk, size: usize) -> Result<Rest> {
         while !chunk.is_full(size) {
             let Some(line) = self.next_header()? else { return Ok(Rest::Nothing) };
             let is_text = match self.field("WARC-Type") {
@@ -101,10 +114,12 @@ impl Reader for WetReader {
                 None => return Err(self.damaged(line, "a record has no WARC-Type")),
                 Some(kind) => {
                     let kind = String::from_utf8_lossy(kind);
-                    let cause = format!("this is a raw WARC file and not WET: its {kind:?} records hold no plain text");
-                    let remedy = "Count the WET files of the same crawl, or extract the text of its pages first \
-                                  (warcio reads them)";
-                    return Err(self.origin.locate(line, Problem::new(cause, remedy)));
+                    let problem =
+                        format!("this is a raw WARC file and not WET: its {kind:?} records hold no plain text");
+                    let error = Error::data(problem)
+                        .remedy("count the WET files of the same crawl")
+                        .remedy("extract the text of its pages first (warcio reads them)");
+                    return Err(self.origin.locate(line, error));
                 }
             };
             let length = self.field("Content-Length").and_then(|length| std::str::from_utf8(length).ok()?.parse().ok());
@@ -120,15 +135,15 @@ impl Reader for WetReader {
             self.lines += count_line_ends(&chunk.bytes[range.clone()]);
             if is_text {
                 self.documents += 1;
-                let (line, shape) = match self.name() {
-                    Ok(name) => (text_line, Shape::Record { id: Some(chunk.add(name)), number: self.documents }),
-                    Err(problem) => (line, Shape::Bad(problem)),
+                let (line, content) = match self.name() {
+                    Ok(name) => (text_line, Content::Record { id: Some(chunk.add(name)), number: self.documents }),
+                    Err(error) => (line, Content::Bad(error)),
                 };
-                chunk.add_block(&self.origin, line, range, shape);
+                chunk.add_fragment(&self.origin, line, range, content);
             } else {
                 chunk.bytes.set_len(start);
             }
         }
-        Ok(Rest::Apart)
+        Ok(Rest::AnyThread)
     }
 }

@@ -2,18 +2,18 @@
 
 /// What an element does to the text around it and in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// It stands on lines of its own.
+pub enum ElementRole {
+    /// It is on its own lines.
     Block,
-    /// A block that holds running text, so its children stand inside a sentence.
+    /// A block that holds running text, so its children are inside a sentence.
     Paragraph,
-    /// In running text it may stand inside a word, as `<hi>` does. Elsewhere it is a block.
+    /// In running text it can be inside a word, like `<hi>`. Elsewhere it is a block.
     Style,
-    /// In running text it stands between words. Elsewhere it is a block, like a field of a record.
+    /// In running text it separates words. Elsewhere it is a block, like a field of a record.
     Unknown,
-    /// A note, which would interrupt its sentence. It is moved behind its paragraph.
+    /// A note. It would interrupt its sentence, so it is moved to after its paragraph.
     Note,
-    /// Its text is not part of the work.
+    /// Its text is not counted, because it is metadata or was deleted.
     Hidden,
 }
 
@@ -29,35 +29,35 @@ pub fn is_unedited(name: &str) -> bool {
 
 /// The role of an element of TEI.
 #[rustfmt::skip]
-pub fn in_tei(name: &str) -> Role {
+pub fn in_tei(name: &str) -> ElementRole {
     match name {
         "teiHeader" | "facsimile" | "standOff" | "fw" | "del" | "figDesc" | "desc" | "index" | "fs" | "interpGrp"
-        | "spanGrp" | "linkGrp" | "metamark" | "binaryObject" | "rt" | "wit" | "witDetail" => Role::Hidden,
-        "note" => Role::Note,
+        | "spanGrp" | "linkGrp" | "metamark" | "binaryObject" | "rt" | "wit" | "witDetail" => ElementRole::Hidden,
+        "note" => ElementRole::Note,
         "p" | "ab" | "l" | "s" | "u" | "head" | "item" | "cell" | "speaker" | "stage" | "trailer" | "byline"
-        | "dateline" | "salute" | "signed" | "titlePart" | "castItem" | "line" | "docImprint" => Role::Paragraph,
+        | "dateline" | "salute" | "signed" | "titlePart" | "castItem" | "line" | "docImprint" => ElementRole::Paragraph,
         "text" | "body" | "front" | "back" | "div" | "div0" | "div1" | "div2" | "div3" | "div4" | "lg" | "sp" | "list"
-        | "table" | "row" | "opener" | "closer" | "epigraph" | "argument" | "floatingText" | "TEI" => Role::Block,
+        | "table" | "row" | "opener" | "closer" | "epigraph" | "argument" | "floatingText" | "TEI" => ElementRole::Block,
         "hi" | "emph" | "c" | "g" | "m" | "seg" | "choice" | "corr" | "reg" | "expan" | "ex" | "sic" | "orig" | "abbr"
         | "am" | "add" | "subst" | "supplied" | "unclear" | "damage" | "surplus" | "restore" | "app" | "lem" | "rdg"
-        | "anchor" | "milestone" | "ptr" | "handShift" | "ruby" | "rb" => Role::Style,
-        _ => Role::Unknown,
+        | "anchor" | "milestone" | "ptr" | "handShift" | "ruby" | "rb" => ElementRole::Style,
+        _ => ElementRole::Unknown,
     }
 }
 
-/// The role of an element in any other XML. The names are those of XHTML, DocBook, JATS and their like.
+/// The role of an element in any other XML. The names are those of XHTML, DocBook, JATS and similar formats.
 /// `in_web` says that it is inside XHTML or SVG.
 #[rustfmt::skip]
-pub fn elsewhere(name: &str, in_web: bool) -> Role {
+pub fn elsewhere(name: &str, in_web: bool) -> ElementRole {
     match name {
-        "script" | "style" if in_web => Role::Hidden,
-        "teiHeader" => Role::Hidden,
-        "note" | "footnote" | "fn" => Role::Note,
-        "p" | "P" | "para" | "paragraph" | "s" | "sentence" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Role::Paragraph,
+        "script" | "style" if in_web => ElementRole::Hidden,
+        "teiHeader" => ElementRole::Hidden,
+        "note" | "footnote" | "fn" => ElementRole::Note,
+        "p" | "P" | "para" | "paragraph" | "s" | "sentence" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => ElementRole::Paragraph,
         "br" | "div" | "section" | "sec" | "chapter" | "heading" | "list" | "ul" | "ol" | "li" | "item" | "listitem"
-        | "list-item" | "table" | "tr" | "td" | "th" | "blockquote" | "caption" => Role::Block,
+        | "list-item" | "table" | "tr" | "td" | "th" | "blockquote" | "caption" => ElementRole::Block,
         "b" | "i" | "u" | "em" | "strong" | "span" | "font" | "sub" | "sup" | "hi" | "emph" | "emphasis" | "italic"
-        | "bold" | "sc" | "underline" | "subscript" | "superscript" => Role::Style,
-        _ => Role::Unknown,
+        | "bold" | "sc" | "underline" | "subscript" | "superscript" => ElementRole::Style,
+        _ => ElementRole::Unknown,
     }
 }

@@ -1,12 +1,13 @@
-//! Text from XML, in which what stands between two elements is decided later.
+//! Collects the text of XML, and lets the separator between two elements be changed after it was marked.
 
 use super::prose::Prose;
 
-/// What stands between two elements, if nothing else does.
+/// What is inserted between two elements, if no white space is there already.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
-    /// A line end that becomes nothing, or a gap, if the parent turns out to hold running text.
+    /// A line end. It becomes `Nothing` if the parent turns out to hold running text.
     LineEndOrNothing,
+    /// A line end. It becomes `Gap` if the parent turns out to hold running text.
     LineEndOrGap,
     /// A space, if two words would be run together without it.
     Gap,
@@ -21,12 +22,12 @@ struct Mark {
 
 /// Text, and the separators that are still to be put in.
 #[derive(Clone)]
-pub struct Writer {
+pub struct MarkedText {
     pub prose: Prose,
     marks: Vec<Mark>,
 }
 
-impl Writer {
+impl MarkedText {
     pub fn new(prose: Prose) -> Self {
         Self { prose, marks: Vec::new() }
     }
@@ -53,7 +54,7 @@ impl Writer {
         self.prose.join();
     }
 
-    /// Takes the end of a printed line. A soft hyphen or `¬` before it shows that the word goes on.
+    /// Handles the end of a printed line. A soft hyphen or `¬` before it means that the word continues.
     pub fn end_printed_line(&mut self) {
         let text = self.prose.text.strip_suffix(b" ").unwrap_or(&self.prose.text);
         let word = ["¬", "\u{AD}"].iter().find_map(|hyphen| text.strip_suffix(hyphen.as_bytes()));
@@ -70,8 +71,8 @@ impl Writer {
         self.marks.push(Mark { offset: self.prose.text.len(), separator });
     }
 
-    /// Takes back the line ends that were marked since the `first` mark.
-    pub fn take_back_line_ends(&mut self, first: usize) {
+    /// Cancels the line ends that were marked since the `first` mark.
+    pub fn cancel_line_ends(&mut self, first: usize) {
         for mark in self.marks.iter_mut().skip(first) {
             mark.separator = match mark.separator {
                 Separator::LineEndOrNothing => Separator::Nothing,
@@ -81,7 +82,7 @@ impl Writer {
         }
     }
 
-    /// Takes away the text, with its separators.
+    /// Removes and returns the text, with its separators inserted.
     pub fn take(&mut self) -> Vec<u8> {
         let text = self.prose.take();
         let (mut whole, mut start) = (Vec::with_capacity(text.len() + self.marks.len()), 0);
@@ -99,7 +100,7 @@ impl Writer {
     }
 }
 
-/// Whether a word starts in `after` that is not tied to `before` by a hyphen or an apostrophe.
+/// Whether `after` starts with a word that no hyphen or apostrophe connects to `before`.
 fn needs_space(before: &[u8], after: &[u8]) -> bool {
     let next = after[..after.len().min(4)].utf8_chunks().next().map(|chunk| chunk.valid());
     next.is_none_or(|next| next.starts_with(char::is_alphanumeric))

@@ -30,11 +30,11 @@ fn prose(rng: &mut fastrand::Rng, paragraphs: usize, is_wrapped: bool) -> String
     text
 }
 
-/// The stretches that no sentence leaves.
-fn stretches(text: &str, layout: LineLayout) -> Vec<String> {
+/// The lines or paragraphs of a text, whichever no sentence crosses in this layout.
+fn passages(text: &str, layout: LineLayout) -> Vec<String> {
     let text = text.replace(if layout == LineLayout::Wrapped { "\n\n" } else { "\n" }, "\x0C");
-    let words = |stretch: &str| stretch.split_whitespace().collect::<Vec<_>>().join(" ");
-    text.split('\x0C').map(words).filter(|stretch| !stretch.is_empty()).collect()
+    let words = |passage: &str| passage.split_whitespace().collect::<Vec<_>>().join(" ");
+    text.split('\x0C').map(words).filter(|passage| !passage.is_empty()).collect()
 }
 
 #[test]
@@ -64,13 +64,13 @@ fn the_start_of_a_document_decides_its_layout_wherever_it_is_cut() {
         for (found, text) in found.documents.iter().zip(&documents) {
             let layout = text_options.layout_of(&text.as_bytes()[..text.len().min(SAMPLE_BYTES)]);
             assert!(found.layouts.iter().all(|&found| found == layout), "seed {seed}");
-            assert_eq!(stretches(&found.text, layout), stretches(text, layout), "seed {seed}");
+            assert_eq!(passages(&found.text, layout), passages(text, layout), "seed {seed}");
             wrapped += u64::from(layout == LineLayout::Wrapped);
         }
         assert_eq!(found.totals.get("unwrapped_documents"), wrapped, "seed {seed}");
         all_wrapped += wrapped;
     }
-    assert!((100..800).contains(&all_wrapped), "both layouts are to be tried, and {all_wrapped} are wrapped");
+    assert!((100..800).contains(&all_wrapped), "the test needs both layouts, but {all_wrapped} are wrapped");
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn one_large_document_is_shared_among_threads() {
     for (start, is_wrapped) in [("", false), ("", true), ("<doc id=\"1\">\n", false), ("<doc id=\"1\">\n", true)] {
         let text = start.to_owned() + &prose(&mut rng, 200, is_wrapped);
         let corpus = Corpus::new(&ReadOptions::default(), &TextOptions::default(), false).unwrap();
-        assert!(collect(&mut rng, "a", text.as_bytes(), corpus).unwrap().turns > 100, "{start}");
+        assert!(collect(&mut rng, "a", text.as_bytes(), corpus).unwrap().independent_chunks > 100, "{start}");
     }
 }
 
@@ -90,5 +90,5 @@ fn a_line_of_plain_text_that_looks_like_a_tag_ends_no_paragraph() {
     let unwrap = TextOptions { unwrap: Some(true), ..TextOptions::default() };
     let corpus = Corpus::new(&ReadOptions::default(), &unwrap, false).unwrap();
     let found = collect(&mut rng, "a.txt", text.as_bytes(), corpus).unwrap();
-    assert_eq!(stretches(&found.documents[0].text, LineLayout::Wrapped), stretches(&text, LineLayout::Wrapped));
+    assert_eq!(passages(&found.documents[0].text, LineLayout::Wrapped), passages(&text, LineLayout::Wrapped));
 }

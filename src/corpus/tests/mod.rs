@@ -1,12 +1,14 @@
 //! Tests of the readers, in which files are cut into ranges and chunks at any byte.
 
 mod cuts;
+mod errors;
 mod layouts;
 mod markup;
 mod records;
 
 use std::sync::Arc;
 
+use super::chunk::Rest;
 use super::*;
 use crate::base::Totals;
 use crate::store::input::{InputFile, Slice, Task, TaskId};
@@ -29,7 +31,7 @@ struct Collected {
     documents: Vec<Found>,
     totals: Totals,
     /// How many chunks any thread could have taken.
-    turns: usize,
+    independent_chunks: usize,
 }
 
 impl DocumentSink for Collected {
@@ -63,7 +65,7 @@ fn collect(rng: &mut fastrand::Rng, name: &str, bytes: &[u8], mut corpus: Corpus
     std::fs::write(folder.path().join(name), bytes).unwrap();
     let file = InputFile::at(&folder.path().join(name))?;
     corpus.chunk_bytes = rng.usize(60..200);
-    Arc::make_mut(&mut corpus.layouts).sample_bytes = SAMPLE_BYTES;
+    Arc::make_mut(&mut corpus.config.layouts).sample_bytes = SAMPLE_BYTES;
     let size = bytes.len() as u64;
     let mut ranges = vec![None];
     if size > 0 && corpus.can_be_cut(&file) {
@@ -75,13 +77,13 @@ fn collect(rng: &mut fastrand::Rng, name: &str, bytes: &[u8], mut corpus: Corpus
         (Chunk::default(), Collected::default(), Totals::default(), 0);
     for range in ranges {
         let slices = vec![Slice { file: file.clone(), number: 0, range }];
-        let (mut source, mut rest) = (TaskReader::new(Task { id: TaskId(0), slices }), Rest::Apart);
+        let (mut source, mut rest) = (TaskReader::new(Task { id: TaskId(0), slices }), Rest::AnyThread);
         while rest != Rest::Nothing {
             let read;
             (rest, read) = source.read(&corpus, &mut chunk)?;
             progress += read;
-            found.turns += usize::from(rest != Rest::Attached);
-            chunk.parse(&corpus, &mut found, &mut totals)?;
+            found.independent_chunks += usize::from(rest != Rest::SameThread);
+            chunk.parse(&corpus.config, &mut found, &mut totals)?;
         }
     }
     assert_eq!(progress, size);
@@ -109,7 +111,11 @@ fn shown(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> String {
     let results = (0..4).map(|seed| {
         match read(&mut fastrand::Rng::with_seed(seed), name, bytes.as_ref(), options, seed % 2 == 0) {
             Ok(found) => found.iter().map(|(name, text)| format!("{name}: {text}")).collect::<Vec<_>>().join("\n"),
-            Err(error) => format!("error: {}", &error.to_string()[error.to_string().find(name).unwrap()..]),
+            Err(error) => {
+                // Settings are shown by their plain names, in angle brackets.
+                let text = error.describe(|setting, _| Some(format!("<{}>", setting.name())));
+                format!("error: {}", &text[text.find(name).unwrap()..])
+            }
         }
     });
     results.reduce(|first, other| Some(first).filter(|first| *first == other).expect("cuts change nothing")).unwrap()

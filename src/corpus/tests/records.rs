@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn a_stray_quotation_mark_swallows_no_rows() {
+fn a_stray_quotation_mark_never_merges_rows() {
     let mut rng = fastrand::Rng::with_seed(0);
     for rows in ["1\t\"Stop\n2\tgo\n", "1\t\"Stop\n2\tgo\" now\n", "1\t\"Stop\" he said\n"] {
         let text = format!("id\ttext\n{rows}");
@@ -95,9 +95,9 @@ fn a_path_leads_through_records_and_lists() {
 }
 
 #[test]
-fn a_wrong_path_is_answered_with_those_that_would_work() {
+fn the_error_for_a_wrong_path_lists_the_paths_that_would_work() {
     let record = r#"{"n": 1, "m": [{"role": "x", "content": "a"}], "meta": {"url": "u"}}"#;
-    let remedy = "Choose one of these with --text-field: 'm[].content', 'm[].role', 'meta.url'";
+    let remedy = "Choose one of these with <text_field>: 'm[].content', 'm[].role', 'meta.url'";
     for (path, cause) in [
         ("text", "there is no field \"text\""),
         ("m.content", "there is no field \"m.content\""),
@@ -167,7 +167,9 @@ fn conllu_gives_syntactic_words_and_skips_a_bad_sentence_whole() {
         if row.contains('|') { row.replace('|', "\t") + "\t_\t_\t_\t0\t_\t_\t_\n" } else { format!("{row}\n") }
     };
     let text: String = rows.map(line).concat();
-    assert!(shown("a.conllu", &text, &ReadOptions::default()).starts_with("error: a.conllu:11: the line has 1 column"));
+    assert!(
+        shown("a.conllu", &text, &ReadOptions::default()).starts_with("error: a.conllu:11: the line has the wrong")
+    );
     assert_eq!(shown("a.conllu", &text, &on_bad_input(BadInput::Skip)), "a.conllu: de le 10_000 #\ntwo: Fine");
     let lemmas = ReadOptions { bad_input: BadInput::Skip, ..with_text_field("LEMMA") };
     assert!(shown("a.conllu", &text, &lemmas).ends_with("two: fine"));
@@ -192,7 +194,7 @@ fn a_vertical_file_gives_its_words_between_any_tags() {
     assert_eq!(shown("a.vrt", text, &with_text_field("2")), "t&1: NNS NP SYM CC|X");
     let named = format!("<!-- #vrt positional-attributes: word lemma pos -->\n{text}");
     assert_eq!(shown("a.vrt", named, &with_text_field("pos")), "t&1: ship ny <unknown> &|x");
-    assert!(shown("a.vrt", text, &with_text_field("head")).contains("'word', 'tag', 'lemma', or the number"));
+    assert!(shown("a.vrt", text, &with_text_field("head")).contains("'word', 'tag', 'lemma', or give"));
     assert_eq!(shown("a", "<doc id=\"d\">\n1\ta b\n2\tc d\n", &ReadOptions::default()), "d: 1\ta b|2\tc d");
     // What `tokenize --keep-docs --markers` prints is not vertical.
     assert_eq!(shown("a", "<doc title=\"d\">\n<s> a </s>\n</doc>\n", &ReadOptions::default()), "d: <s> a </s>");
@@ -216,13 +218,13 @@ fn vertical_files_are_detected_and_split_as_taggers_write_them() {
 }
 
 #[test]
-fn the_remedy_for_a_record_without_text_does_not_go_in_a_circle() {
+fn the_remedy_for_a_record_without_text_is_never_the_path_that_just_failed() {
     let records = "{\"data\":{\"text\":\"a\"}}\n{\"errors\":[{\"title\":\"Not found\"}]}\n";
-    assert!(shown("a.jsonl", records, &with_text_field("data.text")).contains("--skip-bad"));
+    assert!(shown("a.jsonl", records, &with_text_field("data.text")).contains("<skip_bad>"));
     for array in [r#"[{"text": "a"}, null]"#, r#"[{"text": "a"}, {"text": 5}]"#, r#"[null, {"text": "a"}]"#] {
-        assert!(shown("a.json", array, &ReadOptions::default()).contains("--skip-bad"), "{array}");
+        assert!(shown("a.json", array, &ReadOptions::default()).contains("<skip_bad>"), "{array}");
     }
     let chat = r#"{"m": [{"content": "a"}, {"content": [{"text": "b"}]}]}"#;
-    assert!(shown("a.jsonl", chat, &with_text_field("m[].content")).ends_with("--text-field: 'm[].content[].text'"));
+    assert!(shown("a.jsonl", chat, &with_text_field("m[].content")).ends_with("<text_field>: 'm[].content[].text'"));
     assert_eq!(shown("a.jsonl", chat, &with_text_field("m[].content[].text")), "a.jsonl:1: a|b");
 }

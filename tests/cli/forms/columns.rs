@@ -74,7 +74,7 @@ fn arrow_gives_text_and_names_from_columns_of_any_type() {
     }
     sandbox
         .run("count a")
-        .fails(1, &["no field \"text\"", "--text-field: 'messages[].content', 'large', 'view', 'kind'\n"]);
+        .fails(1, &["no field \"text\"", "--text-field: 'messages[].content', 'large', 'view', 'kind', or store"]);
     sandbox.run("count a --text-field day").fails(1, &["\"day\" does not hold text"]);
 }
 
@@ -125,7 +125,7 @@ fn parquet_gives_text_from_lists_and_names_from_decimals() {
     sandbox.write("a.parquet", file.into_inner().unwrap());
     assert_eq!(documents(&sandbox, "a.parquet --text-field 'messages[].content'"), "12345|a|b;-1;0|c;");
     assert_eq!(documents(&sandbox, "a.parquet --text-field old --id-field meta.price"), "1.50;a.parquet:2|a|b;0.07|c;");
-    sandbox.run("count a.parquet").fails(1, &["--text-field: 'messages[].content', 'old[]'\n"]);
+    sandbox.run("count a.parquet").fails(1, &["--text-field: 'messages[].content', 'old[]', or store"]);
 }
 
 #[test]

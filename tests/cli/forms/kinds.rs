@@ -101,7 +101,9 @@ fn the_first_record_that_lacks_the_field_is_the_one_that_is_reported() {
     (0..3).for_each(|number| drop(sandbox.shell(&format!("mkdir -p in && cp all.jsonl in/{number}.jsonl")).ok()));
     sandbox.write("in/0.jsonl", "{\"text\": \"a\"}\n".repeat(200_000));
     for _ in 0..3 {
-        sandbox.run("count in --threads 4").fails(1, &["1.jsonl:1:", "'body0'\n"]);
+        sandbox
+            .run("count in --threads 4")
+            .fails(1, &["1.jsonl:1:", "'body0', or store the text in a field named \"text\"\n"]);
         sandbox.run("count late.jsonl --threads 4").fails(1, &["late.jsonl:66001:", "'body0'", "--skip-bad"]);
         sandbox.run("count --threads 4 < all.jsonl").fails(1, &["standard input:1:", "'body0'"]);
     }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-/// The longest name of a reference, with room to spare.
+/// More than the length of the longest named reference.
 const LONGEST: usize = 40;
 
-/// The text of a whole `reference`, from `&` to `;`. HTML's names are known.
+/// The text that `reference` stands for. It must include the `&` and the `;`. All names of HTML are known.
 pub fn resolve(reference: &str) -> Option<Cow<'static, str>> {
     let Some(number) = reference.strip_prefix("&#") else {
         return std::str::from_utf8(htmlize::ENTITIES.get(reference.as_bytes())?).ok().map(Cow::Borrowed);
@@ -15,7 +15,7 @@ pub fn resolve(reference: &str) -> Option<Cow<'static, str>> {
     Some(String::from(char::from_u32(code.ok()?)?).into())
 }
 
-/// `text` with each reference decoded once. An `&` that starts none stays.
+/// Decodes each reference in `text` once. An `&` that does not start a reference is kept.
 pub fn decode(mut text: &str) -> Cow<'_, str> {
     let mut plain = String::new();
     while let Some(at) = text.find('&') {

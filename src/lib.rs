@@ -36,7 +36,7 @@ mod transport;
 pub use base::{Error, ErrorKind, Location, Result, Setting, Totals};
 pub use corpus::{BadInput, InputFormat, ReadOptions};
 pub use count::{count, tokenize};
-pub use engine::{Destination, Durability, Existing, Phase, Progress, Resources, Setup, World};
+pub use engine::{CancelToken, Destination, Durability, Existing, Phase, Progress, Resources, Setup, World};
 pub use query::{
     Answer, Counts, Entry, MergeOptions, PrefixSearch, Ranking, RowBatch, RowBatches, TextColumn, Unanswerable, merge,
 };

@@ -1,39 +1,10 @@
 //! How a rank's memory is divided.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
 use super::machine::memory::{self, MappingLimit};
-use crate::base::{ByteSize, Error, ErrorKind, Result, cores, index};
+use super::resources::Resources;
+use crate::base::{ByteSize, Error, ErrorKind, Result, Setting, cores, index, message};
 
 const MIB: usize = 1 << 20;
-
-/// What each rank may use.
-#[derive(Clone, Debug)]
-pub struct Resources {
-    /// The budget of the process in bytes. By default the ranks on a host share half of what is free,
-    /// and each stays within `ulimit -v` and `ulimit -d`.
-    pub memory: Option<u64>,
-    /// The threads that compute. By default the ranks on a host share its cores.
-    pub threads: Option<usize>,
-    /// The folder for spill files. By default it is the system's.
-    pub tmp: Option<PathBuf>,
-    /// How long a rank may be silent before its work goes to others.
-    pub patience: Duration,
-}
-
-impl Default for Resources {
-    fn default() -> Self {
-        Self { memory: None, threads: None, tmp: None, patience: Duration::from_secs(10) }
-    }
-}
-
-impl Resources {
-    /// The folder for spill files.
-    pub fn spill_folder(&self) -> PathBuf {
-        self.tmp.clone().unwrap_or_else(super::machine::spill_folder)
-    }
-}
 
 /// The shares of one rank's budget, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -44,13 +15,13 @@ pub struct Budget {
     pub threads: usize,
     /// For each thread's batch.
     pub batch: usize,
-    /// For each thread's merges while it maps, and for output that waits for its turn.
+    /// For each thread's merges while it maps, and for output that waits for an earlier thread's.
     pub merge: usize,
     /// For each thread's merge when it reduces.
     pub reduce: usize,
     /// For the runs that the rank has made.
-    pub(super) shelf: usize,
-    /// For the runs that it has fetched, which take the place of the batches.
+    pub(super) map_output: usize,
+    /// For the runs that it has fetched. By then the batches have been freed, so this reuses their memory.
     pub(super) fetched: usize,
     /// For messages on their way, in each direction.
     pub(super) messages: usize,
@@ -66,19 +37,23 @@ fn total(asked: Option<u64>, on_host: usize) -> Result<u64> {
     // leaves room for what comes on top of the budget, such as a decompressor's window.
     let room = room.saturating_sub(24 * MIB as u64);
     let most = if asked.is_some() { room / 5 * 4 } else { room / 2 };
-    let problem = match asked {
-        _ if wanted <= most => return Ok(wanted),
-        _ if most < SMALLEST => "leaves too little memory for a job. Raise that limit".to_owned(),
-        None => return Ok(most),
-        Some(_) => {
-            format!("leaves room for at most --memory {}M. Omit --memory, lower it, or raise that limit", most >> 20)
-        }
+    let limited = |consequence: &str| {
+        let problem = format!("`{command}` limits this process to {}, which {consequence}", ByteSize(bytes));
+        Error::new(ErrorKind::Host, problem)
     };
-    Err(Error::new(ErrorKind::Host, format!("`{command}` limits this process to {}, which {problem}", ByteSize(bytes))))
+    match asked {
+        _ if wanted <= most => Ok(wanted),
+        _ if most < SMALLEST => Err(limited("leaves too little memory for a job").remedy("raise that limit")),
+        None => Ok(most),
+        Some(_) => Err(limited("leaves no room for that budget")
+            .remedy(message!["use at most ", Setting::Memory.set_to(format_args!("{}M", most >> 20))])
+            .remedy("raise that limit")),
+    }
 }
 
 impl Budget {
     /// Keeps the allocator from using up `ulimit -v`. It works best before any thread has started.
+    #[cfg(feature = "cli")]
     pub(crate) fn prepare_allocator() {
         memory::limit_malloc_arenas();
     }
@@ -86,11 +61,11 @@ impl Budget {
     /// The budget of one of `on_host` ranks, of which `on_cores` share its cores.
     pub(super) fn new(resources: &Resources, on_host: usize, on_cores: usize, alone: bool) -> Result<Self> {
         let total = index(total(resources.memory, on_host)?);
-        // The program's own code and stacks.
+        // The rest is for the program's own code and stacks.
         let usable = total - (total / 4).min(8 * MIB);
         let threads = resources.threads.unwrap_or_else(|| cores() / on_cores).clamp(1, (usable / (24 * MIB)).max(2));
         let work = (usable / 8 * 7 / threads).min(128 * MIB);
-        // A decompressor's window, and the buffers of a chunk.
+        // This much of each thread's share is for reading: a decompressor's window, and the input buffers.
         let reading = (work / 3).min(10 * MIB);
         let merge = (work - reading) / 6;
         let spare = usable - work * threads;
@@ -104,7 +79,7 @@ impl Budget {
             batch: work - reading - merge + extra_for_batch,
             merge,
             reduce: work / 4,
-            shelf: spare - extra_for_fetched,
+            map_output: spare - extra_for_fetched,
             fetched: work * threads / 3 + extra_for_fetched,
             messages: work * threads / 12,
         })

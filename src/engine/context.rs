@@ -1,76 +1,68 @@
-//! What a job's threads share on one rank.
+//! What the threads of a stage share on one rank.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex};
 
-use super::Budget;
-use super::link::{Mail, Post};
-use super::message::{Report, Start, Status};
+use super::budget::Budget;
+use super::network::{Outbox, Report, Start, Status, WorkerEvent};
+use super::sync_queue::SyncQueue;
 use crate::base::{Result, StopFlag, index, lock};
-use crate::runs::RunFormat;
-use crate::runs::{Partition, Run, RunStorage, RunWriter, Segments, SpillFolder};
+use crate::runs::{Partition, Run, RunFormat, RunStorage, RunWriter, Segments, SpillFolder};
 use crate::store::output::{Target, Written, free_space};
 
 struct Pass {
     number: usize,
     wanted: Arc<[bool]>,
-    shelf: Arc<Segments>,
+    segments: Arc<Segments>,
 }
 
-/// A rank's budget, its shelf of runs, and the way to its parts.
+/// A rank's budget, its map output, and the way to its parts.
 pub struct Context {
     budget: Budget,
     partitions: usize,
-    weight: Option<u64>,
-    on_host: usize,
+    input_bytes: Option<u64>,
+    ranks_on_host: usize,
     target: Target,
-    shelf_space: RunStorage,
+    map_storage: RunStorage,
+    reduce_storage: RunStorage,
     pass: Mutex<Pass>,
-    read: AtomicU64,
+    bytes_read: AtomicU64,
     /// A thread has reported progress, even of no bytes, since the watchdog last looked.
-    pub(super) has_progressed: AtomicBool,
-    /// Leads to the thread that syncs finished parts, until the job stops.
-    pub(super) to_sync: Mutex<Option<SyncSender<Written>>>,
-    /// How many parts wait for that thread, or are being synced.
-    pub(super) syncing: AtomicU64,
-    pub(super) merged: Arc<AtomicU64>,
-    pub(super) parts: AtomicU64,
-    pub(super) exchange_space: RunStorage,
-    pub(super) pool: Arc<SpillFolder>,
+    has_progressed: AtomicBool,
+    pub(super) bytes_merged: Arc<AtomicU64>,
+    pub(super) sync_queue: SyncQueue,
+    pub(super) spill: Arc<SpillFolder>,
     pub(super) stop: StopFlag,
-    pub(super) post: Post,
+    pub(super) outbox: Outbox,
 }
 
 impl Context {
     pub(super) fn new(
         start: &Start,
         budget: Budget,
-        pool: Arc<SpillFolder>,
+        spill: Arc<SpillFolder>,
         stop: StopFlag,
         target: Target,
-        post: Post,
+        outbox: Outbox,
     ) -> Self {
-        let shelf_space = RunStorage::new(&pool, budget.shelf, stop.clone());
-        let shelf = Arc::new(Segments::new(shelf_space.clone(), start.partitions, budget.merge, post.size));
+        let map_storage = RunStorage::new(&spill, budget.map_output, stop.clone());
+        let segments = Arc::new(Segments::new(map_storage.clone(), start.partitions, budget.merge, outbox.ranks));
         Self {
             budget,
             partitions: start.partitions,
-            weight: start.weight,
-            on_host: start.neighbours.len(),
+            input_bytes: start.input_bytes,
+            ranks_on_host: start.neighbours.len(),
             target,
-            shelf_space,
-            pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), shelf }),
-            read: AtomicU64::new(0),
+            map_storage,
+            reduce_storage: RunStorage::new(&spill, budget.fetched, stop.clone()),
+            pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), segments }),
+            bytes_read: AtomicU64::new(0),
             has_progressed: AtomicBool::new(false),
-            to_sync: Mutex::default(),
-            syncing: AtomicU64::new(0),
-            merged: Arc::default(),
-            parts: AtomicU64::new(0),
-            exchange_space: RunStorage::new(&pool, budget.fetched, stop.clone()),
+            bytes_merged: Arc::default(),
+            sync_queue: SyncQueue::default(),
+            spill,
             stop,
-            pool,
-            post,
+            outbox,
         }
     }
 
@@ -79,9 +71,9 @@ impl Context {
         &self.budget
     }
 
-    /// A guess at the bytes of text in the whole input.
+    /// An estimate of the uncompressed size of the whole input.
     pub fn input_bytes(&self) -> usize {
-        self.weight.map_or(usize::MAX, index)
+        self.input_bytes.map_or(usize::MAX, index)
     }
 
     /// Where parts are written.
@@ -89,14 +81,14 @@ impl Context {
         &self.target
     }
 
-    /// The memory and the spill files for runs.
+    /// Room for the runs of the map phase.
     pub fn storage(&self) -> &RunStorage {
-        &self.shelf_space
+        &self.map_storage
     }
 
-    /// The memory and the spill files for the intermediate runs of a reducer's merge.
+    /// Room for fetched runs, and for the intermediate runs of a reducer's merge.
     pub fn reduce_storage(&self) -> &RunStorage {
-        &self.exchange_space
+        &self.reduce_storage
     }
 
     /// The number of partitions.
@@ -109,82 +101,81 @@ impl Context {
         Arc::clone(&lock(&self.pass).wanted)
     }
 
-    /// Counts bytes of input as read, and tells the watchdog that this thread does not hang. Fails if the job has stopped.
+    /// Counts bytes of input as read, and tells the watchdog that this thread does not hang. Fails if the stage has
+    /// stopped.
+    #[inline]
     pub fn progress(&self, bytes: u64) -> Result<()> {
         if bytes > 0 {
-            self.read.fetch_add(bytes, Relaxed);
+            self.bytes_read.fetch_add(bytes, Relaxed);
         }
-        // Reading first keeps threads that call this for each key from fighting over the cache line.
+        // Some threads call this for each key. If they all wrote, they would contend for the cache line.
         if !self.has_progressed.load(Relaxed) {
             self.has_progressed.store(true, Relaxed);
         }
         self.stop.check()
     }
 
-    /// Puts a segment on the shelf. `fill` writes the run of each partition that is wanted.
+    /// Adds a segment to the rank's map output. `fill` writes the run of each partition that is wanted.
     pub fn add_segment<F: RunFormat>(
         &self,
-        run_writer: &mut RunWriter,
+        writer: &mut RunWriter,
         mut fill: impl FnMut(Partition, &mut F::Encoder<'_>) -> Result<()>,
     ) -> Result<()> {
-        let wanted = self.wanted();
-        self.shelf()
-            .add::<F>(run_writer, |partition, out| if wanted[partition.0] { fill(partition, out) } else { Ok(()) })?;
-        self.post.tell_worker(Mail::Shelved);
+        let (wanted, segments) = (self.wanted(), self.segments());
+        segments.add::<F>(writer, |partition, out| if wanted[partition.0] { fill(partition, out) } else { Ok(()) })?;
+        self.outbox.tell_worker(WorkerEvent::SegmentAdded);
         Ok(())
     }
 
     /// Hands a finished part to rank 0, once it is on the disk. Another thread waits for that.
     pub fn commit(&self, written: Written) {
-        self.syncing.fetch_add(1, Relaxed);
-        self.post.report(Report::Status(self.status()));
-        self.post.report(Report::Syncing(written.partition));
-        let thread = lock(&self.to_sync).clone();
-        if let Some(thread) = thread {
-            let _ = thread.send(written);
-        }
+        self.outbox.report(Report::Status(self.status()));
+        self.outbox.report(Report::Syncing(written.partition));
+        self.sync_queue.push(written);
     }
 
-    pub(super) fn shelf(&self) -> Arc<Segments> {
-        Arc::clone(&lock(&self.pass).shelf)
+    pub(super) fn segments(&self) -> Arc<Segments> {
+        Arc::clone(&lock(&self.pass).segments)
     }
 
-    pub(super) fn runs(&self, partition: Partition) -> Vec<Run> {
-        self.shelf().runs(partition)
-    }
-
-    pub(super) fn drop_runs(&self) {
-        lock(&self.pass).shelf =
-            Arc::new(Segments::new(self.shelf_space.clone(), self.partitions, self.budget.merge, self.post.size));
+    pub(super) fn drop_segments(&self) {
+        let empty = Segments::new(self.map_storage.clone(), self.partitions, self.budget.merge, self.outbox.ranks);
+        lock(&self.pass).segments = Arc::new(empty);
     }
 
     pub(super) fn begin_pass(&self, number: usize, wanted: &[Partition]) {
-        self.drop_runs();
-        self.want(wanted);
-        self.read.store(0, Relaxed);
-        self.merged.store(0, Relaxed);
+        self.drop_segments();
+        self.set_wanted(wanted);
+        self.bytes_read.store(0, Relaxed);
+        self.bytes_merged.store(0, Relaxed);
         lock(&self.pass).number = number;
     }
 
-    pub(super) fn want(&self, partitions: &[Partition]) {
+    pub(super) fn set_wanted(&self, partitions: &[Partition]) {
         let mut wanted = vec![false; self.partitions];
         partitions.iter().for_each(|partition| wanted[partition.0] = true);
         lock(&self.pass).wanted = wanted.into();
     }
 
-    /// How far the rank is, leaving out what takes time to find.
-    pub(super) fn status(&self) -> Status {
-        let (read, merged) = (self.read.load(Relaxed), self.merged.load(Relaxed));
-        Status { pass: lock(&self.pass).number, read, merged, written: self.target.written(), shelved: 0, room: 0 }
+    pub(super) fn runs(&self, partition: Partition) -> Vec<Run> {
+        self.segments().runs(partition)
     }
 
-    /// The status, and how the shelf is filling.
+    /// Whether [`Context::progress`] was called since the last call of this.
+    pub(super) fn take_progress(&self) -> bool {
+        self.has_progressed.swap(false, Relaxed)
+    }
+
+    /// How far the rank is.
+    pub(super) fn status(&self) -> Status {
+        let (read, merged) = (self.bytes_read.load(Relaxed), self.bytes_merged.load(Relaxed));
+        Status { pass: lock(&self.pass).number, read, merged, written: self.target.written(), map_output: 0, room: 0 }
+    }
+
+    /// The status with the size of the map output and the room for more, which take longer to find.
     pub(super) fn full_status(&self) -> Status {
-        let disk = free_space(self.pool.folder()).unwrap_or(u64::MAX / 2) / self.on_host as u64;
-        Status {
-            shelved: self.shelf().sizes().iter().sum(),
-            room: disk + self.shelf_space.free() as u64,
-            ..self.status()
-        }
+        let disk = free_space(self.spill.folder()).unwrap_or(u64::MAX / 2) / self.ranks_on_host as u64;
+        let map_output = self.segments().sizes().iter().sum();
+        Status { map_output, room: disk + self.map_storage.free() as u64, ..self.status() }
     }
 }

@@ -1,30 +1,38 @@
-//! The map-reduce engine, which knows nothing of text. Every rank calls [`World::run`].
+//! The map-reduce engine. It moves tasks, runs and parts, and knows nothing of text or of a record's bytes.
 //!
-//! On each rank the calling thread is the *link*, which does all the messaging and never computes.
-//! A *worker* thread takes orders and exchanges runs, and a *crew* of threads computes. Rank 0 also
-//! has a *leader* thread, which does the I/O for the *coordinator*, the state machine that decides.
+//! A [`Job`] is a sequence of stages. Each stage runs an [`Operator`] on all ranks of a [`World`]: it maps tasks
+//! to sorted runs, exchanges those by partition, and reduces each partition to a part.
+//!
+//! During a stage, the calling thread of each rank is its `network` thread, which does all messaging. A `worker`
+//! thread carries out commands, and feeds a pool of threads that compute. Rank 0 also has a `leader` thread, which
+//! decides who does what, and owns the result folder.
 
 mod budget;
-mod checks;
+mod cancel;
 mod context;
-mod coordinator;
-mod crew;
-mod exchange;
-mod forecast;
+mod input_log;
+mod job;
 mod leader;
-mod link;
 mod machine;
-mod message;
+mod network;
 mod operator;
-mod queue;
-mod signals;
+mod progress;
+mod refusal;
+mod resources;
+mod scheduler;
+mod setup;
+mod sync_queue;
 mod worker;
 mod world;
 
 pub use crate::store::output::{Durability, Existing};
-pub use budget::{Budget, Resources};
+pub use budget::Budget;
+pub use cancel::CancelToken;
 pub use context::Context;
-pub use crew::SourceGuard;
-pub use forecast::{Phase, Progress};
-pub use operator::{Destination, Operator, Plan, Setup};
+pub use job::{Job, StageInput, StageOutput};
+pub use operator::{Operator, Plan, ResultKind};
+pub use progress::{Phase, Progress};
+pub use resources::Resources;
+pub use scheduler::SourceGuard;
+pub use setup::{Destination, Setup};
 pub use world::World;

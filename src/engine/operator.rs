@@ -1,27 +1,28 @@
-//! What a job must say, and what it is given.
+//! The code of a stage.
 
-use std::path::PathBuf;
-
-use super::{Context, Resources, SourceGuard};
+use super::context::Context;
+use super::scheduler::SourceGuard;
 use crate::base::{Message, Result, Totals};
 use crate::runs::{Partition, Run};
-use crate::store::input::{InputFile, Inputs, Task, Tasks};
-use crate::store::output::{Existing, Manifest, Written};
+use crate::store::input::{InputFile, Task, Tasks};
+use crate::store::output::{Manifest, Written};
 
-/// A map-reduce job. Every rank has its own copy, made from the same options.
+/// What one stage computes. Every rank has its own copy, made from the same options.
+///
+/// The operator chooses the partition of each key, and the [`RunFormat`](crate::runs::RunFormat), which says how
+/// equal keys combine. A value that all ranks need, such as a filter, is a field of the operator.
 ///
 /// A task may be read more than once, by any rank, and must give the same records each time.
 pub trait Operator: Send + Sync + 'static {
-    /// A task that is open. Threads take turns at it, so that one task can keep them all busy.
+    /// A task that is open. Several threads can read from it, one at a time, so one task can keep them all busy.
     type Source: Send;
-    /// What one thread keeps from one turn to the next.
+    /// The state of one thread in the map phase, such as its batch.
     type Mapper;
 
-    /// All that bears on the bytes of the parts. It goes into the manifest.
+    /// All options that affect the bytes of the parts. They go into the manifest.
     fn options(&self) -> serde_json::Value;
 
-    /// Cuts the input into tasks, on rank 0. `parts` is how many parts there are to be, if the job
-    /// is not to choose.
+    /// Cuts the input into tasks, on rank 0. `parts` is how many parts there must be, unless the operator may choose.
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan>;
 
     /// Opens a task.
@@ -30,19 +31,44 @@ pub trait Operator: Send + Sync + 'static {
     /// Makes a thread's mapper.
     fn mapper(&self, context: &Context) -> Self::Mapper;
 
-    /// Takes a turn: reads some of the source, lets go of it, and maps what was read.
+    /// Reads some of the source, releases it, and maps what was read. Records go to [`Context::add_segment`].
     fn map(&self, mapper: &mut Self::Mapper, source: SourceGuard<'_, Self::Source>, context: &Context) -> Result<()>;
 
-    /// Puts all that the mapper still holds on the shelf, and returns what it has seen.
+    /// Adds all records that the mapper still holds to a segment, and returns its counters.
     fn flush(&self, _mapper: Self::Mapper, _context: &Context) -> Result<Totals> {
         Ok(Totals::default())
     }
 
-    /// Writes the part of one partition. Only a job that plans no partitions can do without.
+    /// Merges the runs of one partition, from all ranks, and writes its part. A stage with no exchange needs none.
     fn reduce(&self, _partition: Partition, _runs: Vec<Run>, _context: &Context) -> Result<Written> {
-        unreachable!("a job that plans partitions must reduce them")
+        unreachable!("an operator that plans partitions must reduce them")
     }
 
+    /// What kind of result the parts make.
+    fn result_kind(&self) -> &dyn ResultKind {
+        &()
+    }
+
+    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
+        self.result_kind().add_statistics(statistics, manifest);
+    }
+
+    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
+        self.result_kind().input_was_empty(result)
+    }
+
+    fn ways_to_shrink(&self) -> Vec<Message> {
+        self.result_kind().ways_to_shrink()
+    }
+
+    /// A low estimate of the size of the result, if that follows from `earlier`, which it is to replace.
+    fn least_size(&self, _earlier: &Manifest, _tasks: &Tasks) -> Option<u64> {
+        None
+    }
+}
+
+/// What the engine asks about a result, whose content it does not know.
+pub trait ResultKind {
     /// Adds the [statistics](Written::statistics) of one part to the manifest.
     fn add_statistics(&self, _statistics: &str, _manifest: &mut Manifest) {}
 
@@ -52,72 +78,28 @@ pub trait Operator: Send + Sync + 'static {
         Ok(false)
     }
 
-    /// A low estimate of the size of the result, if that follows from `earlier`, which it is to replace.
-    fn least_size(&self, _earlier: &Manifest, _tasks: &Tasks) -> Option<u64> {
-        None
-    }
-
-    /// What to suggest when the result will not fit on its disk.
+    /// The remedies for a result that will not fit on its disk.
     fn ways_to_shrink(&self) -> Vec<Message> {
         Vec::new()
     }
 }
 
-/// The work of a job.
+impl ResultKind for () {}
+
+/// The work of a stage.
 pub struct Plan {
-    /// The tasks.
     pub tasks: Tasks,
-    /// The number of partitions. With none there is no exchange: each task writes the part with its
-    /// own number, and hands it to [`Context::commit`].
+    /// The number of partitions. With `None` there is no exchange: each task writes the part with its own number,
+    /// and hands it to [`Context::commit`].
     pub partitions: Option<usize>,
 }
 
-/// Where the result goes.
-#[derive(Clone, Debug, Default)]
-pub enum Destination {
-    /// One part, printed by a world of one rank.
-    #[default]
-    Stdout,
-    /// A result folder.
-    Folder {
-        /// The folder, which is made if need be.
-        path: PathBuf,
-        /// What to do about a result that is there.
-        existing: Existing,
-        /// How many parts to write, if not as many as suit the input.
-        parts: Option<usize>,
-    },
-}
-
-impl Destination {
-    /// A folder that holds nothing yet, or the same job unfinished.
-    pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self::Folder { path: path.into(), existing: Existing::Refuse, parts: None }
+impl Plan {
+    pub(super) fn has_exchange(&self) -> bool {
+        self.partitions.is_some()
     }
 
-    /// The folder, if there is one.
-    pub fn path(&self) -> Option<&PathBuf> {
-        match self {
-            Self::Stdout => None,
-            Self::Folder { path, .. } => Some(path),
-        }
-    }
-}
-
-/// What a job reads, where it writes, and what it may use.
-#[derive(Clone, Debug, Default)]
-pub struct Setup {
-    /// The input.
-    pub inputs: Inputs,
-    /// The output.
-    pub destination: Destination,
-    /// Memory, threads and the spill folder.
-    pub resources: Resources,
-}
-
-impl Setup {
-    /// From these files and folders to a result folder, with the default resources.
-    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
-        Self { inputs: Inputs::new(inputs), destination: Destination::folder(output), resources: Resources::default() }
+    pub(super) fn parts(&self) -> usize {
+        self.partitions.unwrap_or(self.tasks.ids().len())
     }
 }

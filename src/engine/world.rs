@@ -1,44 +1,41 @@
-//! The ranks of a launch, and the running of a job on them.
+//! The ranks of a launch, and how one stage runs on them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::thread::{Builder, ScopedJoinHandle};
 
-use super::leader::Leader;
-use super::link::{Link, Post};
-use super::message::{Hello, VERSION};
-use super::signals::Interrupt;
+use super::cancel::{CancelToken, Cancellation};
+use super::leader::{Leader, Ranks};
+use super::machine;
+use super::network::{Ending, Hello, Network, Outbox, Report, WorkerEvent};
+use super::operator::Operator;
+use super::progress::{Observer, Progress};
+use super::refusal::Refusal;
+use super::setup::{Setup, StageSetup};
 use super::worker::Worker;
-use super::{Context, Destination, Operator, Plan, Progress, Setup, SourceGuard, machine};
-use crate::base::{Error, Result, refuse_url};
-use crate::runs::MAX_PARTITIONS;
-use crate::store::input::{InputFile, Task};
+use crate::base::{Error, Result};
+use crate::store::input::Inputs;
 use crate::store::output::{Durability, Manifest};
 use crate::transport::{Launch, Rank, Transport, memory};
 
-pub type Observer = Box<dyn FnMut(&Progress) + Send>;
-
-/// How a job ended for one rank, and whether all ranks still answer.
-pub struct Ending<T> {
-    pub outcome: Result<T>,
-    pub alive: bool,
-}
-
-/// This process among the ranks of its launch. Make one, and run any number of jobs on it.
+/// This process among the processes (*ranks*) of its launch. Make one, and run any number of jobs on it.
+///
+/// Every rank must run the same jobs in the same order. If a job fails, rank 0 gets the reason, and the others get
+/// an error of the kind [`Elsewhere`](crate::ErrorKind::Elsewhere).
 pub struct World {
     /// `None` only while the world is dropped.
     transport: Option<Box<dyn Transport>>,
-    interrupt: Interrupt,
+    cancellation: Cancellation,
     observer: Observer,
     durability: Durability,
-    /// On rank 0, the ranks that stopped answering in an earlier job.
-    silent: BTreeSet<Rank>,
-    alive: bool,
-    failed: bool,
+    /// On rank 0, the ranks that stopped answering in an earlier stage.
+    departed: BTreeSet<Rank>,
+    all_alive: bool,
+    has_failed: bool,
 }
 
 impl World {
-    /// Joins the ranks that `mpirun` or `srun` started with this one. With no launcher, it is
-    /// [`World::alone`].
+    /// Joins the ranks that `mpirun` or `srun` started with this one. With no launcher, it is [`World::alone`].
     pub fn join() -> Result<Self> {
         Launch::detect().map_or_else(|| Ok(Self::alone()), |launch| launch.join().map(Self::over))
     }
@@ -49,15 +46,16 @@ impl World {
     }
 
     /// One rank's world on any transport.
+    #[doc(hidden)]
     pub fn over(transport: Box<dyn Transport>) -> Self {
         Self {
             transport: Some(transport),
-            interrupt: Interrupt::default(),
+            cancellation: Cancellation::default(),
             observer: Box::new(|_| {}),
             durability: Durability::default(),
-            silent: BTreeSet::new(),
-            alive: true,
-            failed: false,
+            departed: BTreeSet::new(),
+            all_alive: true,
+            has_failed: false,
         }
     }
 
@@ -75,9 +73,15 @@ impl World {
         self.transport().size()
     }
 
-    /// Makes Ctrl-C, SIGTERM and SIGHUP stop a job tidily. A second Ctrl-C or SIGTERM ends the process at once.
+    /// Lets `token` cancel the jobs from now on, in place of any earlier token. Cancelling on one rank stops all.
+    pub fn cancel_with(&mut self, token: CancelToken) {
+        self.cancellation.by_caller = token;
+    }
+
+    /// Installs signal handlers, so that Ctrl-C, SIGTERM and SIGHUP cancel the running job and all later ones. A
+    /// second Ctrl-C or SIGTERM ends the process at once. The library installs none unless this is called.
     pub fn stop_on_signals(&self) -> Result<()> {
-        self.interrupt.follow_signals()
+        self.cancellation.by_signal.cancel_on_signals()
     }
 
     /// Says whether the jobs from now on wait until their results are on the disk, as they do by default.
@@ -85,120 +89,97 @@ impl World {
         self.durability = durability;
     }
 
-    /// Has rank 0 call `observer` many times a second while a job runs.
+    /// Has rank 0 call `observer` about 20 times a second while a job runs, on a thread of the library's. No work is
+    /// handed out during a call, so it should return quickly.
     pub fn on_progress(&mut self, observer: impl FnMut(&Progress) + Send + 'static) {
         self.observer = Box::new(observer);
     }
 
-    /// Runs a job. Every rank must call this with the same job and setup, and it returns when the
-    /// result is complete. Rank 0 gets the manifest. If the job fails, rank 0 gets the reason and
-    /// the others an error of the kind [`ErrorKind::Elsewhere`](crate::ErrorKind::Elsewhere).
-    pub fn run<J: Operator>(&mut self, job: J, setup: &Setup) -> Result<Option<Manifest>> {
-        match setup.destination {
-            Destination::Stdout if self.size() > 1 => {
-                return Err(Error::usage("several ranks cannot print one stream. Name a result folder with -o DIR"));
-            }
-            Destination::Folder { parts: Some(parts), .. } if !(1..=MAX_PARTITIONS).contains(&parts) => {
-                return Err(Error::usage(format!("--parts takes a number from 1 to {MAX_PARTITIONS}")));
-            }
-            _ => {}
-        }
-        setup.destination.path().into_iter().chain(&setup.resources.tmp).try_for_each(|path| refuse_url(path))?;
-        let options = Ok(format!("{} {:?} {:?}", job.options(), setup.inputs.checksum(), setup.destination));
-        self.take_part(job, options, setup)
-    }
-
-    /// Gives up between jobs, so that the other ranks do not wait for this one. Returns the error to
-    /// show: rank 0 has the reason, whichever rank gave it.
+    /// Ends a program that cannot go on between two jobs, so that the other ranks do not wait for this one. Returns
+    /// the error to show: rank 0 gets the reason, whichever rank had it.
     pub fn give_up(&mut self, reason: Error) -> Error {
-        if self.failed || self.size() == 1 {
+        if self.has_failed || self.size() == 1 {
             return reason;
         }
-        self.take_part(NoJob(reason.clone()), Err(reason.to_string()), &Setup::default()).err().unwrap_or(reason)
+        self.take_part(Refusal(reason.clone()), Err(reason.clone()), &StageSetup::default()).err().unwrap_or(reason)
     }
 
-    fn take_part<J: Operator>(
+    /// Runs a job of one stage. Rank 0 gets the manifest.
+    pub(crate) fn run(&mut self, operator: impl Operator, setup: &Setup) -> Result<Option<Manifest>> {
+        self.run_stage(operator, setup.into())
+    }
+
+    pub(super) fn run_stage(&mut self, operator: impl Operator, setup: StageSetup) -> Result<Option<Manifest>> {
+        setup.destination.check(self.size())?;
+        let setup = StageSetup { resources: setup.resources.checked()?, ..setup };
+        let inputs = setup.inputs.as_ref().map(Inputs::checksum);
+        let description = format!("{} {inputs:?} {:?} {:?}", operator.options(), setup.history, setup.destination);
+        self.take_part(operator, Ok(description), &setup)
+    }
+
+    /// Runs this rank's threads for one stage. The ranks compare their `description`s of it.
+    fn take_part(
         &mut self,
-        job: J,
-        options: Result<String, String>,
-        setup: &Setup,
+        operator: impl Operator,
+        description: Result<String>,
+        setup: &StageSetup,
     ) -> Result<Option<Manifest>> {
-        let job = Arc::new(job);
-        let hello =
-            Hello { version: VERSION.to_owned(), host: self.transport().host(), cores: machine::core_set(), options };
-        let Self { transport, interrupt, observer, silent, durability, .. } = self;
-        let (link, post, news, mail) =
-            Link::new(transport.as_deref_mut().expect("the world is open"), setup.resources.patience);
-        let worker = Worker::new(Arc::clone(&job), setup.clone(), hello, post.clone(), interrupt.clone());
-        let (job, interrupt, post) = (&*job, interrupt.clone(), &post);
-        let ending = std::thread::scope(|scope| {
-            let leads = post.rank == Rank::LEADER;
-            let leader = leads.then(|| {
-                scope.spawn(move || {
-                    let _closer = Closer(post);
-                    Leader::new(job, setup, post.clone(), news, interrupt, *durability).run(silent, observer)
-                })
-            });
-            let worker = scope.spawn(move || {
-                let _closer = (!leads).then(|| Closer(post));
-                worker.run(&mail)
-            });
-            // Unwinding would wait for threads that wait for the link.
-            if let Err(error) = Error::catching(|| {
-                link.run();
-                Ok(())
-            }) {
-                eprintln!("error: {error}");
-                std::process::abort();
-            }
-            match leader {
-                Some(leader) => {
-                    leader.join().map(|Ending { outcome, alive }| Ending { outcome: outcome.map(Some), alive })
-                }
-                None => {
-                    worker.join().map(|Ending { outcome, alive }| Ending { outcome: outcome.map(|()| None), alive })
+        let (operator, leads) = (Arc::new(operator), self.is_leader());
+        let hello = Hello::new(self.transport().host(), machine::core_set(), description);
+        let Self { transport, cancellation, observer, durability, departed, .. } = self;
+        let transport = transport.as_deref_mut().expect("the world is open");
+        let (network, outbox, inboxes) = Network::new(transport, setup.resources.patience);
+        let worker = Worker::new(&operator, setup, hello.clone(), outbox.clone(), cancellation.clone());
+        let ranks = Ranks::new(outbox.clone(), inboxes.leader, cancellation.clone(), departed.clone());
+        let (leader, outbox) = (Leader::new(&*operator, setup, *durability, ranks), &outbox);
+        let lead = move || {
+            let _guard = CloseOnDrop(outbox);
+            let manifest;
+            (manifest, *departed) = leader.run(observer);
+            Ending { outcome: manifest.map(Some), all_alive: departed.is_empty() }
+        };
+        let work = move || {
+            let _guard = (!leads).then(|| CloseOnDrop(outbox));
+            let Ending { outcome, all_alive } = worker.run(&inboxes.worker);
+            Ending { outcome: outcome.map(|()| None), all_alive }
+        };
+        let Ending { outcome, all_alive } = std::thread::scope(|scope| {
+            let Ok(leader) = leads.then(|| Builder::new().name("leader".into()).spawn_scoped(scope, lead)).transpose()
+            else {
+                return join(None);
+            };
+            let worker = Builder::new().name("worker".into()).spawn_scoped(scope, work).ok();
+            if worker.is_none() {
+                // The leader would wait for this rank's answers for ever.
+                outbox.report(Report::Hello(hello));
+                outbox.report(Report::Failed(None, Error::no_thread()));
+                outbox.report(Report::Stopped(Box::default()));
+                if !leads {
+                    outbox.close();
                 }
             }
+            network.run();
+            join(leader.or(worker))
         });
-        let Ending { outcome, alive } = ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        (self.alive, self.failed) = (alive, outcome.is_err());
+        (self.all_alive, self.has_failed) = (all_alive, outcome.is_err());
         outcome
     }
 }
 
-/// What a rank runs in place of a job that it cannot take part in. No work is ever handed out.
-struct NoJob(Error);
-
-impl Operator for NoJob {
-    type Source = ();
-    type Mapper = ();
-
-    fn options(&self) -> serde_json::Value {
-        serde_json::Value::Null
-    }
-
-    fn plan(&self, _files: Vec<InputFile>, _parts: Option<usize>) -> Result<Plan> {
-        Err(self.0.clone())
-    }
-
-    fn open(&self, _task: Task, _context: &Context) -> Result<()> {
-        Err(self.0.clone())
-    }
-
-    fn mapper(&self, _context: &Context) {}
-
-    fn map(&self, (): &mut (), _source: SourceGuard<'_, ()>, _context: &Context) -> Result<()> {
-        Err(self.0.clone())
-    }
+/// Waits for a thread, which the system may have refused to start.
+fn join<T>(thread: Option<ScopedJoinHandle<'_, Ending<T>>>) -> Ending<T> {
+    let wait =
+        || Ok(thread.ok_or_else(Error::no_thread)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    Error::catching(wait).unwrap_or_else(|error| Ending { outcome: Err(error), all_alive: false })
 }
 
-/// Ends the link when a thread ends, however it does.
-struct Closer<'a>(&'a Post);
+/// Ends the network thread when the rank's main role (leader, or else worker) ends, even by a panic.
+struct CloseOnDrop<'a>(&'a Outbox);
 
-impl Drop for Closer<'_> {
+impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.0.tell_worker(super::link::Mail::Silent(Rank::LEADER));
+            self.0.tell_worker(WorkerEvent::Lost(Rank::LEADER));
         }
         self.0.close();
     }
@@ -207,7 +188,7 @@ impl Drop for Closer<'_> {
 impl Drop for World {
     fn drop(&mut self) {
         if let Some(transport) = self.transport.take() {
-            transport.close(self.alive && !std::thread::panicking(), i32::from(self.failed));
+            transport.close(self.all_alive && !std::thread::panicking(), i32::from(self.has_failed));
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::store::input::TaskId;
 use crate::transport::Rank;
 
 pub struct Queue {
-    /// For each task a guess at its bytes of text, or none if it is a stream.
+    /// For each task an estimate of its uncompressed size, or `None` if it is a stream.
     weights: Vec<Option<u64>>,
     /// Streams, which only rank 0 can read, and the other tasks with the largest first.
     streams: VecDeque<TaskId>,
@@ -15,7 +15,7 @@ pub struct Queue {
     total_weight: u64,
 }
 
-/// What a rank has in hand.
+/// The tasks that a rank is reading, or is about to.
 pub struct Load {
     pub tasks: usize,
     pub weight: u64,
@@ -59,7 +59,7 @@ impl Queue {
     /// Makes these tasks the only ones that wait.
     pub fn refill(&mut self, tasks: impl Iterator<Item = TaskId>) {
         (self.streams, self.waiting) = tasks.partition(|task| self.weights[task.0].is_none());
-        // Only the size class counts, so that the ranges of a file are read in their order.
+        // Tasks are sorted only by the power of two of their size. So the ranges of a file stay in their order.
         self.waiting
             .make_contiguous()
             .sort_by_key(|task| self.weights[task.0].map(|weight| (weight >> 22).leading_zeros()));
@@ -72,8 +72,8 @@ impl Queue {
         self.waiting.push_front(task);
     }
 
-    /// The next task for a rank, if it should have one now. A rank gets one more than it has
-    /// threads, so that it never waits for an answer, but not beyond its `fair_weight`.
+    /// The next task for a rank, if it should have one now. A rank may hold one task more than it has
+    /// threads, so that it never waits for rank 0. But it gets no more than `fair_weight`, its share of what is left.
     pub fn take(&mut self, rank: Rank, load: &Load, fair_weight: u64) -> Option<TaskId> {
         if load.tasks > load.threads {
             return None;

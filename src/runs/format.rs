@@ -22,3 +22,20 @@ pub trait RunEncoder {
     /// Writes what is buffered. Returns a bound on the size of one record, which sets the size of a reader's buffer.
     fn close(self) -> Result<usize>;
 }
+
+/// Merges the smallest runs into `storage` until at most `most` are left, which is at least 2.
+pub fn merge_down<F: RunFormat>(
+    mut runs: Vec<Run>,
+    most: usize,
+    memory: usize,
+    storage: &RunStorage,
+) -> Result<Vec<Run>> {
+    runs.retain(|run| run.size() > 0);
+    while runs.len() > most {
+        runs.sort_by_key(|run| std::cmp::Reverse(run.size()));
+        // The last of these merges takes only as many runs as it must.
+        let smallest = runs.split_off((runs.len() - most).max(most - 1));
+        runs.push(storage.write_run::<F>(|out| F::merge(smallest, memory, storage, out))?);
+    }
+    Ok(runs)
+}

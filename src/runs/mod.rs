@@ -1,16 +1,18 @@
 //! Runs: sorted records, where they are kept, and how they are merged. Only this module knows a record's bytes.
 //!
 //! A [`Run`] is bytes in memory or in a spill file, which the engine moves between ranks without looking at them.
-//! A [`RunFormat`] gives them their meaning. [`trie`] is the format of n-gram counts.
+//! A [`RunFormat`] gives them their meaning. [`trie`] is the format of n-gram counts, and [`pairs`] that of any keys
+//! and values.
 
 mod format;
+pub mod pairs;
 mod partition;
 mod run;
 mod segment;
 mod storage;
 pub mod trie;
 
-pub use format::{RunEncoder, RunFormat};
+pub use format::{RunEncoder, RunFormat, merge_down};
 pub use partition::{MAX_PARTITIONS, Partition};
 pub use run::Run;
 pub use segment::Segments;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use market::Matrix;
 use serde::{Deserialize, Serialize};
-use tallygram::mapreduce::{self, Step};
+use tallygram::mapreduce::{self, Step, Values};
 
 #[derive(clap::Args, Debug)]
 struct Args {
@@ -24,6 +24,9 @@ enum Entry {
     A { row: usize, value: f64 },
     B { column: usize, value: f64 },
 }
+
+/// A row and a column of the product, and a number to add there.
+type Term = ((usize, usize), f64);
 
 fn main() -> ExitCode {
     mapreduce::main(|flow, args: Args| {
@@ -41,13 +44,13 @@ fn main() -> ExitCode {
             }
             Ok(())
         })
-        .reduce(|_, entries, out| {
+        .reduce_to_table::<Term>(|_, entries, out| {
             let mut of_a = Vec::new();
             for entry in entries {
                 match entry {
                     Entry::A { row, value } => of_a.push((row, value)),
                     Entry::B { column, value } => {
-                        of_a.iter().try_for_each(|(row, a)| out.json(&((row, column), a * value)))?
+                        of_a.iter().try_for_each(|&(row, a)| out.push(&((row, column), a * value)))?
                     }
                 }
             }
@@ -55,11 +58,10 @@ fn main() -> ExitCode {
         });
         let terms = flow.run(pair, &[args.a, args.b])?;
 
-        let add = Step::<(usize, usize), f64>::lines(|line, out| {
-            let (place, term): ((usize, usize), f64) = line.json()?;
-            out.emit(&place, term)
+        let add = Step::<(usize, usize), f64>::table(|_: usize, mut terms: Values<Term>, out| {
+            terms.try_for_each(|(position, term)| out.emit(&position, term))
         })
         .reduce(|(row, column), terms, out| Ok(writeln!(out, "{row}\t{column}\t{}", terms.sum::<f64>())?));
-        Ok(flow.finish(add, &[terms])?)
+        Ok(flow.finish(add, &terms)?)
     })
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
-use tallygram::mapreduce::{self, Step};
+use tallygram::mapreduce::{self, Step, Values};
 
 #[derive(clap::Args, Debug)]
 struct Args {
@@ -36,24 +36,23 @@ fn main() -> ExitCode {
             }
             Ok(())
         })
-        .reduce(|_, facts, out| {
+        .reduce_to_table::<(String, f64)>(|_, facts, out| {
             let mut cities = Vec::new();
             for fact in facts {
                 match fact {
                     Fact::City(city) => cities.push(city),
-                    Fact::Sale(amount) => cities.iter().try_for_each(|city| out.json(&(city, amount)))?,
+                    Fact::Sale(amount) => cities.iter().try_for_each(|city| out.push(&(city.clone(), amount)))?,
                 }
             }
             Ok(())
         });
         let joined = flow.run(join, &[args.customers, args.sales])?;
 
-        let group = Step::<String, f64>::lines(|line, out| {
-            let (city, amount): (String, f64) = line.json()?;
-            out.emit(&city, amount)
+        let group = Step::<String, f64>::table(|_customer: String, mut sales: Values<(String, f64)>, out| {
+            sales.try_for_each(|(city, amount)| out.emit(&city, amount))
         })
         .reduce(|city, amounts, out| out.csv(&[city, format!("{:.2}", amounts.sum::<f64>())]))
         .csv_header(&["city", "total"]);
-        Ok(flow.finish(group, &[joined])?)
+        Ok(flow.finish(group, &joined)?)
     })
 }

@@ -2,7 +2,7 @@
 //! resume. `docs/jobs.md` is the guide, and `examples/` has whole programs.
 //!
 //! A [`Step`] is a `map`, an optional `combine` and a `reduce`. A [`Flow`] runs steps, one after
-//! another, and [`main`] makes a program of a flow.
+//! another, and they pass their data on in a [`Table`]. `main` makes a command-line program of a flow.
 //!
 //! ```
 //! use std::io::Write;
@@ -22,34 +22,33 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
+mod batch;
 mod datum;
 mod emitter;
 mod flow;
-mod job;
+mod input;
+mod operator;
+mod outcome;
+mod output;
+#[cfg(feature = "cli")]
 mod program;
 mod record;
-mod reducer;
+mod reduce;
+mod results;
 mod step;
+mod table_input;
+mod text_input;
+mod values;
 
 pub use datum::Datum;
 pub use emitter::Emitter;
-pub use flow::{Flow, Stage};
+pub use flow::Flow;
+pub use input::{StepInput, Text};
+pub use outcome::{Failure, Outcome};
+pub use output::{Output, TableOutput};
+#[cfg(feature = "cli")]
 pub use program::{Files, main};
 pub use record::{Record, columns};
-pub use reducer::{Output, Values};
+pub use results::{Stage, Table};
 pub use step::{Mapped, Step};
-
-use crate::base::Error;
-
-/// Any error at all, so that `?` works on everything in a job's own code.
-pub type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-/// What a job's own code returns.
-pub type Outcome<T = ()> = Result<T, Failure>;
-
-/// An error of the engine's keeps its kind. Any other would come again on every host.
-fn own_error(failure: Failure) -> Error {
-    let ours =
-        failure.downcast_ref::<Error>().or_else(|| failure.downcast_ref::<std::io::Error>()?.get_ref()?.downcast_ref());
-    ours.cloned().unwrap_or_else(|| Error::data(failure))
-}
+pub use values::Values;

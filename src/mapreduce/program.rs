@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 
-use super::{Flow, Outcome, Stage, own_error};
+use super::flow::Flow;
+use super::outcome::{Outcome, to_error};
+use super::results::Stage;
 use crate::program::{FolderFlags, MessageFlags, Program, ResourceFlags};
 
 /// The arguments of a program that takes only its input.
@@ -55,7 +57,7 @@ pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stag
         let leads = world.is_leader();
         let result =
             body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources.into())?, arguments.own)
-                .map_err(own_error)?;
+                .map_err(to_error)?;
         if leads {
             screen.show_notes(&result.manifest().input);
             screen.show_lost_ranks(result.manifest());

@@ -1,19 +1,19 @@
-//! What `map` is called with.
+//! What `map` is called with in a step that reads text.
 
 use std::path::Path;
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::base::Result;
-use crate::corpus::{CELL_END, Corpus, Place};
+use crate::corpus::{CELL_END, Corpus, DocumentStart};
 use crate::store::input::InputFile;
 
 /// A line of text, or a row of a table.
 pub struct Record<'a> {
     pub(super) text: &'a str,
-    pub(super) place: &'a Place,
+    pub(super) start: &'a DocumentStart,
     pub(super) document: &'a str,
     pub(super) inputs: &'a [bool],
 }
@@ -32,7 +32,7 @@ impl Record<'_> {
 
     /// The number, from 1, of the line on which the record or its document starts.
     pub fn line_number(&self) -> Outcome<u64> {
-        Ok(self.place.line()?)
+        Ok(self.start.line()?)
     }
 
     /// The name of the line's document, in a step of [`Step::documents`](super::Step::documents).
@@ -41,20 +41,20 @@ impl Record<'_> {
         self.document
     }
 
-    /// The line as JSON, such as an earlier step wrote with [`Output::json`](super::Output::json).
+    /// The line, parsed as JSON.
     pub fn json<T: DeserializeOwned>(&self) -> Outcome<T> {
         Ok(serde_json::from_str(self.text)?)
     }
 
     /// The header, in a step of [`Step::rows`](super::Step::rows).
     pub fn columns(&self) -> &[String] {
-        self.place.columns()
+        self.start.columns()
     }
 
     /// The cell of a column, in a step of [`Step::rows`](super::Step::rows).
     pub fn cell(&self, column: &str) -> Outcome<&str> {
-        let number = crate::corpus::find_column(self.place.columns(), column)
-            .ok_or_else(|| format!("there is no column {column:?}: the columns are {:?}", self.place.columns()))?;
+        let number = crate::corpus::find_column(self.start.columns(), column)
+            .ok_or_else(|| format!("there is no column {column:?}: the columns are {:?}", self.start.columns()))?;
         Ok(self.text.split(CELL_END).nth(number).unwrap_or(""))
     }
 

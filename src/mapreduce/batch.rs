@@ -1,0 +1,153 @@
+//! The pairs that one thread has emitted, until they are sorted into a segment.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::datum::{Datum, encode, partition_of};
+use crate::base::{Result, narrow};
+use crate::engine::Context;
+use crate::runs::pairs::{Pairs, sort_prefix};
+use crate::runs::{Partition, RunWriter};
+use crate::text::{Vocabulary, WordId};
+
+/// The memory that a key and a pair take while they are held and sorted, on top of their own bytes.
+const KEY_BYTES: usize = 96;
+const PAIR_BYTES: usize = 48;
+/// A larger batch falls out of the processor's cache.
+const MOST_BYTES: usize = 96 << 20;
+
+pub type Combine<V> = dyn Fn(&mut V, V) + Send + Sync;
+
+/// Where an encoded value is in [`PairBatch::values`].
+#[derive(Clone, Copy, Default)]
+struct ValueRef {
+    start: u32,
+    end: u32,
+}
+
+pub struct PairBatch<V> {
+    /// Numbers the encoded keys, from 1.
+    keys: Vocabulary,
+    combine: Option<Arc<Combine<V>>>,
+    /// With a combiner: the value of each key, in the order of their numbers.
+    combined: Vec<V>,
+    /// An upper bound on the heap memory of those values.
+    combined_heap: usize,
+    /// Without a combiner: each pair, in the order in which they were emitted.
+    pairs: Vec<(WordId, ValueRef)>,
+    values: Vec<u8>,
+    scratch: Vec<u8>,
+    memory: usize,
+    writer: RunWriter,
+}
+
+impl<V: Datum> PairBatch<V> {
+    pub fn new(combine: Option<Arc<Combine<V>>>, context: &Context) -> Self {
+        // Only half of the budget is counted on, because vectors double as they grow.
+        let memory = (context.budget().batch / 2).clamp(4096, MOST_BYTES);
+        Self {
+            keys: Vocabulary::with_capacity((memory / KEY_BYTES).min(context.input_bytes())),
+            combine,
+            combined: Vec::new(),
+            combined_heap: 0,
+            pairs: Vec::new(),
+            values: Vec::new(),
+            scratch: Vec::new(),
+            memory,
+            writer: RunWriter::new(context.storage().clone()),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: &(impl Serialize + ?Sized), value: V) -> Result<()> {
+        self.scratch.clear();
+        encode(key, &mut self.scratch)?;
+        let key = self.keys.intern(self.scratch[..].into());
+        let Some(combine) = &self.combine else {
+            let start = narrow(self.values.len());
+            encode(&value, &mut self.values)?;
+            self.pairs.push((key, ValueRef { start, end: narrow(self.values.len()) }));
+            return Ok(());
+        };
+        if std::mem::needs_drop::<V>() {
+            encode(&value, &mut self.scratch)?;
+            self.combined_heap += 2 * self.scratch.len();
+        }
+        match self.combined.get_mut(key as usize - 1) {
+            Some(total) => combine(total, value),
+            None => self.combined.push(value),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        let keys = self.keys.ids() * KEY_BYTES + self.keys.long_words().len();
+        let pairs = self.pairs.len() * PAIR_BYTES + self.values.len();
+        keys + pairs + self.combined.len() * size_of::<V>() + self.combined_heap >= self.memory
+    }
+
+    /// The numbers of the keys, in the order of their partitions and then of their bytes.
+    fn sorted_keys(&self, partitions: usize) -> Vec<(Partition, u64, WordId)> {
+        let bytes = |key: WordId| self.keys.word(key).bytes();
+        let keys = (1..).take(self.keys.ids() - 1);
+        let mut keys =
+            Vec::from_iter(keys.map(|key| (partition_of(bytes(key), partitions), sort_prefix(bytes(key)), key)));
+        keys.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| bytes(a.2).cmp(bytes(b.2))));
+        keys
+    }
+
+    /// Groups the values by key, with a counting sort. Returns them with their sort prefixes, and where each key's end.
+    fn grouped_values(&self) -> (Vec<(u64, ValueRef)>, Vec<u32>) {
+        // First `ends[key + 1]` is the number of the key's values, then `ends[key]` is where they start. Placing the
+        // values moves that on to where they end.
+        let mut ends = vec![0_u32; self.keys.ids() + 1];
+        self.pairs.iter().for_each(|&(key, _)| ends[key as usize + 1] += 1);
+        (1..ends.len()).for_each(|key| ends[key] += ends[key - 1]);
+        let mut grouped = vec![Default::default(); self.pairs.len()];
+        for &(key, value) in &self.pairs {
+            grouped[ends[key as usize] as usize] = (sort_prefix(value.of(&self.values)), value);
+            ends[key as usize] += 1;
+        }
+        (grouped, ends)
+    }
+
+    /// Writes the pairs as a segment, and empties the batch.
+    pub fn flush(&mut self, context: &Context) -> Result<()> {
+        let (keys, (mut grouped, ends)) = (self.sorted_keys(context.partitions()), self.grouped_values());
+        let bytes = |value: ValueRef| value.of(&self.values);
+        context.add_segment::<Pairs>(&mut self.writer, |partition, out| {
+            let from = &keys[keys.partition_point(|key| key.0 < partition)..];
+            for key in from.iter().take_while(|key| key.0 == partition).map(|key| key.2) {
+                out.key(self.keys.word(key).bytes())?;
+                let key = key as usize;
+                if let Some(value) = self.combined.get(key - 1) {
+                    self.scratch.clear();
+                    encode(value, &mut self.scratch)?;
+                    out.value(&self.scratch, 1)?;
+                    continue;
+                }
+                let values = &mut grouped[ends[key - 1] as usize..ends[key] as usize];
+                values.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
+                for equal in values.chunk_by(|a, b| a.0 == b.0 && bytes(a.1) == bytes(b.1)) {
+                    out.value(bytes(equal[0].1), equal.len() as u64)?;
+                }
+            }
+            Ok(())
+        })?;
+        self.keys.clear();
+        self.combined.clear();
+        self.pairs.clear();
+        self.values.clear();
+        self.combined_heap = 0;
+        Ok(())
+    }
+}
+
+impl ValueRef {
+    #[inline]
+    fn of(self, values: &[u8]) -> &[u8] {
+        &values[self.start as usize..self.end as usize]
+    }
+}

@@ -2,8 +2,12 @@
 
 #[path = "faults/compression.rs"]
 mod compression;
+#[path = "faults/control.rs"]
+mod control;
 #[path = "support/oracle.rs"]
 mod oracle;
+#[path = "faults/stages.rs"]
+mod stages;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,7 +15,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use tallygram::internals::{Fault, Rank, Transport, network};
+use tallygram::internals::{Endpoint, Fault, Rank, Transport, network};
 use tallygram::mapreduce::{Flow, Step};
 use tallygram::{CountOptions, Destination, ErrorKind, Existing, Inputs, Manifest, Resources, Scope, Setup, World};
 
@@ -55,7 +59,7 @@ impl Corpus {
     fn new() -> Self {
         let (folder, documents) = (tempfile::tempdir().unwrap(), oracle::documents(0, 10, 30));
         for (number, document) in documents.iter().enumerate() {
-            // A frame that zstd passes over makes the file large enough to be a task of its own.
+            // A frame that zstd skips makes the file large enough to be a task of its own.
             let padding = [&0x184D_2A50_u32.to_le_bytes()[..], &300_000_u32.to_le_bytes(), &[0; 300_000]].concat();
             let text = zstd::encode_all(
                 oracle::wiki(std::slice::from_ref(document)).replace("d000", &format!("d{number}")).as_bytes(),
@@ -87,10 +91,9 @@ impl Corpus {
     }
 }
 
-/// Returns whether a rank was lost.
-fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    let (size, scratch) = (rng.usize(2..6), tempfile::tempdir().unwrap());
+/// Two to five ranks with up to four faults. Each comes within a number of messages that is one of `messages`.
+fn faulty_network(rng: &mut fastrand::Rng, messages: [usize; 3]) -> Vec<Endpoint> {
+    let size = rng.usize(2..6);
     let mut endpoints = network(size);
     for _ in 0..rng.usize(1..5) {
         let (rank, peer, time) = (rng.usize(..size), Rank(rng.usize(..size)), PATIENCE.mul_f64(rng.f64() * 3.0));
@@ -100,9 +103,34 @@ fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
             5 => Fault::Cut(peer),
             _ => Fault::Delay(peer, time),
         };
-        let messages = rng.choice([15, 40, 120]).unwrap();
+        let messages = rng.choice(messages).unwrap();
         endpoints[rank].schedule(rng.usize(..messages), fault);
     }
+    endpoints
+}
+
+/// Runs the schedules with the first so many seeds, several at once. Returns how many lost a rank.
+fn run_schedules(seeds: u64, run: fn(&Corpus, u64) -> bool) -> u64 {
+    let _alone = CORES.lock();
+    let (corpus, next, losses) = (Corpus::new(), AtomicU64::new(0), AtomicU64::new(0));
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                while let seed = next.fetch_add(1, Relaxed)
+                    && seed < seeds
+                {
+                    losses.fetch_add(run(&corpus, seed).into(), Relaxed);
+                }
+            });
+        }
+    });
+    losses.into_inner()
+}
+
+/// Returns whether a rank was lost.
+fn count_with_faults(corpus: &Corpus, seed: u64) -> bool {
+    let (mut rng, scratch) = (fastrand::Rng::with_seed(seed), tempfile::tempdir().unwrap());
+    let endpoints = faulty_network(&mut rng, [15, 40, 120]);
     let (output, scope) =
         (scratch.path().join("out"), if seed.is_multiple_of(4) { Scope::PerDoc } else { Scope::Corpus });
     let (options, setup) = corpus.job(output.clone(), scope, rng.choice([64 << 10, 64 << 20]).unwrap());
@@ -122,18 +150,8 @@ fn run_schedule(corpus: &Corpus, seed: u64) -> bool {
 
 #[test]
 fn a_thousand_schedules_of_deaths_delays_and_late_returns_end_with_the_exact_result() {
-    let _alone = CORES.lock();
-    let (corpus, next, losses) = (Corpus::new(), AtomicU64::new(0), AtomicU64::new(0));
-    std::thread::scope(|scope| {
-        for _ in 0..8 {
-            scope.spawn(|| {
-                while let seed @ ..1000 = next.fetch_add(1, Relaxed) {
-                    losses.fetch_add(run_schedule(&corpus, seed).into(), Relaxed);
-                }
-            });
-        }
-    });
-    assert!(losses.load(Relaxed) > 400, "only {losses:?} schedules lost a rank");
+    let losses = run_schedules(1000, count_with_faults);
+    assert!(losses > 400, "only {losses} schedules lost a rank");
 }
 
 /// Counts lines on three ranks. `trouble` is called with the rank at each line.
@@ -197,7 +215,7 @@ fn a_slow_worker_is_not_a_dead_one() {
 }
 
 #[test]
-fn a_worker_that_hangs_on_its_disk_is_given_up() {
+fn a_worker_that_hangs_on_its_disk_is_excluded() {
     let hang = |rank| {
         while rank == 1 && !DONE.is_completed() {
             std::thread::sleep(PATIENCE);

@@ -6,6 +6,9 @@ use crate::{Manifest, Totals};
 /// Says what was skipped, replaced or unwrapped in the input.
 pub fn report_repairs(screen: &Screen, totals: &Totals) {
     screen.show_notes(totals);
+    if totals.get("skipped_hidden") + totals.get("skipped_metadata") > 0 {
+        log::info!("to read hidden or metadata files in a folder, match them with --include");
+    }
     for (name, what, verb) in [
         ("replaced", "byte sequences", "replaced"),
         ("skipped_files", "files", "skipped"),

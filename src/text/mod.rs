@@ -12,6 +12,7 @@
 
 mod abbreviations;
 mod batch;
+mod capacity;
 mod case;
 mod citations;
 mod elisions;
@@ -38,7 +39,8 @@ mod word_list_file;
 mod wrapping;
 
 pub use abbreviations::read_abbreviations;
-pub use batch::{Batch, BatchCapacity, MAX_SENTENCE_WORDS};
+pub use batch::{Batch, MAX_SENTENCE_WORDS};
+pub use capacity::BatchCapacity;
 pub use joins::ends_in_soft_hyphen;
 pub use kinds::Tokens;
 pub use language::Language;

@@ -1,6 +1,7 @@
 //! Splits a phrase in a query in the same way as the text of the result was split.
 
-use super::batch::{Batch, BatchCapacity};
+use super::batch::Batch;
+use super::capacity::BatchCapacity;
 use super::layout::LineLayout;
 use super::options::{TextOptions, Within};
 use super::special_tokens::{CLOSING_MARKER, OPENING_MARKER, SPACE_TOKEN, UNKNOWN_WORD};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::batch::{Action, Batch, BatchCapacity, OpenBatch, SPACE};
+use super::batch::{Action, Batch, OpenBatch, SPACE};
+use super::capacity::BatchCapacity;
 use super::layout::LineLayout;
 use super::options::{TextOptions, Within};
 use super::pieces::{STEP, blank_line_follows, is_line_end, is_separator, separators};

@@ -19,6 +19,7 @@ mod json_path;
 mod json_values;
 mod markup;
 mod parquet;
+mod parquet_cells;
 mod plain;
 mod prose;
 mod subtitle_syntax;

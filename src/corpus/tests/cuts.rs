@@ -89,7 +89,7 @@ fn an_error_names_its_line_wherever_the_file_is_cut() {
     }
 }
 
-/// Sentences of words, in which each character that means something in a form stands somewhere.
+/// Random sentences whose words contain the characters that are special in some form.
 fn random_sentences(rng: &mut fastrand::Rng, most: usize) -> Vec<Vec<String>> {
     let atoms = ["w", "é", "語", "😀", "\"", "\\", "<", ">", "&", "]", "}", ",", "#", "1", "&amp;", "-->"];
     let word =

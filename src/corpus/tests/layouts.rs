@@ -84,7 +84,7 @@ fn one_large_document_is_shared_among_threads() {
 }
 
 #[test]
-fn a_line_of_plain_text_that_looks_like_a_tag_ends_no_paragraph() {
+fn a_line_of_plain_text_that_looks_like_a_tag_does_not_end_a_paragraph() {
     let text = "one two\n<doc three\n".repeat(500);
     let mut rng = fastrand::Rng::with_seed(0);
     let unwrap = TextOptions { unwrap: Some(true), ..TextOptions::default() };

@@ -108,7 +108,7 @@ fn text_that_only_starts_with_a_bracket_stays_text() {
 }
 
 #[test]
-fn a_sentence_of_subtitles_goes_on_across_cues() {
+fn a_sentence_of_subtitles_continues_across_cues() {
     let srt = "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<font color=\"red\">The ferry</font>\nleaves in\n\n\
         2\n00:00:02,100 --> 00:00:03,000\n1984\n\n3\n00:00:03,000 --> 00:00:04,000\n- No\n- 1 < 2\n\
         4\n00:00:04,000 --> 00:00:05,000\n[horn]\nNo\n\n5\n00:00:05,000 --> 00:00:06,000\nNo\n\n\
@@ -158,7 +158,7 @@ fn sgml_that_starts_like_xml_is_read_to_its_end() {
 }
 
 #[test]
-fn the_remedy_for_ill_formed_xml_keeps_its_words_apart() {
+fn ill_formed_xml_that_is_read_as_html_keeps_its_words_apart() {
     let text = "<r><name>Ann</name><title>The Ferry</title><city>Oslo</city><zip>1</zip><br></r>";
     let error = shown("a.xml", text, &ReadOptions::default());
     assert!(error.contains("`</br>`") && error.contains("`</r>`"), "{error}");
@@ -189,7 +189,7 @@ fn an_element_is_hidden_only_where_it_is_not_text() {
 }
 
 #[test]
-fn a_line_end_inside_a_word_is_no_space() {
+fn a_line_end_inside_a_word_does_not_become_a_space() {
     check(
         "a.html",
         &[

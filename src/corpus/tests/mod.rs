@@ -21,7 +21,7 @@ const SAMPLE_BYTES: usize = 1500;
 #[derive(Default)]
 struct Found {
     name: String,
-    /// With a form feed wherever the text was said to be complete.
+    /// With a form feed after each text that was marked as complete.
     text: String,
     layouts: Vec<LineLayout>,
 }

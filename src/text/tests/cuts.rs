@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Bits of text that set off each rule, for any kind of token.
+/// Bits of text that trigger each rule, for any kind of token.
 const ATOMS: &str = " | | | | | |\n|\n|\r\n|\n\n|dog|dogs|Mr. |U.S. |The |. |.|12|é|!|?|\"|'|’|, |;|(|)|-|—|_|l'|İ|ﬁ|&amp;|&#10;|&|\
     \u{AD}|\u{AD}\n|&shy;\n|\u{200E}|\u{200B}|\u{200D}|\u{A0}|\u{301}|[4]|.[4, 5]| [6]|[|]| »|…|#|@|C++|www.|http://|a.org/|a@b.de|\
     😀|ℹ️|1️⃣|\u{20E3}|音乐|喜\n|欢|\n欢|。|།";
@@ -59,7 +59,7 @@ fn cuts_in_the_text_and_between_batches_change_nothing() {
 }
 
 #[test]
-fn a_piece_that_is_remembered_means_what_it_would_alone() {
+fn a_cached_piece_is_split_as_it_would_be_without_the_cache() {
     let mut atoms = Vec::from_iter(ATOMS.split('|'));
     atoms.extend(["a", "B", "No", "Mr", "7", ".", ".", ".", "/", "5]"]);
     for seed in 0..3000 {
@@ -76,7 +76,7 @@ fn a_piece_that_is_remembered_means_what_it_would_alone() {
 }
 
 #[test]
-fn the_boundary_changes_no_token() {
+fn the_kind_of_span_does_not_change_the_tokens() {
     let atoms = Vec::from_iter(ATOMS.split('|'));
     for seed in 0..1000 {
         let mut rng = fastrand::Rng::with_seed(seed);

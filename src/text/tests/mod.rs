@@ -37,7 +37,7 @@ fn split(text: &str) -> String {
 }
 
 #[test]
-fn abbreviations_and_initials_end_no_sentence() {
+fn abbreviations_and_initials_do_not_end_a_sentence() {
     for (text, expected) in [
         ("Mr. Fox met J. K. Rowling.", "Mr Fox met J K Rowling |"),
         ("George W. Bush and the U.S. Senate", "George W Bush and the U.S Senate |"),
@@ -78,7 +78,7 @@ fn other_scripts_are_split_into_words() {
 }
 
 #[test]
-fn lower_case_is_unicodes() {
+fn lower_case_follows_unicode() {
     let options = TextOptions { lowercase: true, ..TextOptions::default() };
     assert_eq!(split_with(&options, "ΟΔΟΣ Éa МИР. Mr. Fox"), "οδος éa мир | mr fox |");
 }
@@ -96,7 +96,7 @@ fn random_text(rng: &mut fastrand::Rng, atoms: &[&str], most: usize) -> String {
 
 #[test]
 fn the_fast_paths_agree_with_the_segmenters_on_whole_text() {
-    // Nothing here is an abbreviation, and no quotation closes after `!`, so Unicode's rules are all.
+    // Nothing here is an abbreviation, and no quotation closes after `!`, so only Unicode's rules apply.
     let atoms = [
         " ",
         " ",
@@ -196,7 +196,7 @@ fn each_language_file_has_only_known_sections_and_settings() {
 }
 
 #[test]
-fn options_without_an_effect_are_no_difference() {
+fn options_that_have_no_effect_do_not_count_as_a_difference() {
     let stored = r#"{"pretokenized": true, "lowercase": true, "markers": false, "unwrap": false, "abbreviations": []}"#;
     let stored: TextOptions = serde_json::from_str(stored).unwrap();
     let today = TextOptions { pretokenized: true, lowercase: true, ..TextOptions::default() };

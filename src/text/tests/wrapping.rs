@@ -1,4 +1,4 @@
-//! What is taken for hard-wrapped prose, and what is not.
+//! What is detected as hard-wrapped prose, and what is not.
 
 use super::*;
 
@@ -48,7 +48,7 @@ fn a_title_page_and_a_long_table_of_contents_do_not_hide_the_prose() {
 }
 
 #[test]
-fn only_the_sample_decides() {
+fn only_the_start_of_a_document_decides_its_layout() {
     let (whole, wrapped) = (format!("{ENGLISH}\n").repeat(250), (wrap(ENGLISH, 70) + "\n").repeat(250));
     assert!(whole.len().min(wrapped.len()) > LineLayout::SAMPLE_BYTES);
     assert!(!is_wrapped(&(whole.clone() + &wrapped.repeat(9))));

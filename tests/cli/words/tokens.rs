@@ -18,7 +18,7 @@ fn character_references_are_decoded_once() {
 }
 
 #[test]
-fn typography_gives_no_second_spelling() {
+fn typographic_variants_are_one_word() {
     assert_tokenized(
         "",
         &[
@@ -54,7 +54,7 @@ fn addresses_tags_and_names_of_languages_are_whole_words() {
 }
 
 #[test]
-fn emoji_and_citation_marks_are_no_words() {
+fn emoji_and_citation_marks_are_not_words() {
     assert_tokenized(
         "",
         &[
@@ -67,7 +67,7 @@ fn emoji_and_citation_marks_are_no_words() {
 }
 
 #[test]
-fn invisible_characters_hide_no_sentence_end_and_the_tibetan_stop_makes_one() {
+fn sentences_end_before_invisible_characters_and_at_the_tibetan_stop() {
     assert_tokenized(
         "",
         &[

@@ -1,4 +1,4 @@
-//! `--vocab`, and what a result remembers of the text options.
+//! `--vocab`, and the text options that a result stores.
 
 use crate::sandbox::Sandbox;
 

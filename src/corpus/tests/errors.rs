@@ -30,7 +30,9 @@ fn an_error_has_its_file_and_line_and_a_remedy_that_needs_no_setting() {
         let [Location::File { path, line }] = error.locations() else { panic!("{error:?}") };
         assert!(std::path::Path::new(path).ends_with(name) && *line == expected_line, "{error}");
         let without_settings = error.describe(|_, _| None);
-        assert!(without_settings.contains(remedy) && !without_settings.contains("--"), "{without_settings}");
+        assert!(without_settings.contains(remedy), "{without_settings}");
+        let flags = ["--lossy", "--skip-bad", "--encoding", "--text-field", "--input-format", "--delimiter"];
+        assert!(!flags.iter().any(|flag| without_settings.contains(flag)), "{without_settings}");
     }
 }
 

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::object::{Kind, Object, Status};
+use super::object::{Object, PathKind, PathStatus};
 use crate::base::Result;
 
 /// A store that input and results can be read from.
 pub trait ReadStore: Sync {
     /// The status of what `path` names. Links are followed.
-    fn status(&self, path: &Path) -> io::Result<Status>;
+    fn status(&self, path: &Path) -> io::Result<PathStatus>;
 
     /// Like [`Self::status`], but never from a cache. It fails if the file cannot be read.
-    fn fresh_status(&self, path: &Path) -> io::Result<Status>;
+    fn fresh_status(&self, path: &Path) -> io::Result<PathStatus>;
 
     /// Opens a file, a stream or a folder. A folder cannot be read, but it has a status.
     fn open(&self, path: &Path) -> io::Result<Object>;
@@ -34,10 +34,10 @@ pub trait ReadStore: Sync {
 
     /// Visits everything below `root`, depth first, and in each folder in the byte order of the names. A folder is
     /// entered only if `visit` returns true for it.
-    fn walk(&self, root: &Path, visit: &mut dyn FnMut(Found) -> Result<bool>) -> Result<()>;
+    fn walk(&self, root: &Path, visit: &mut dyn FnMut(WalkStep) -> Result<bool>) -> Result<()>;
 
     /// What `path` names, or `None` if it cannot be found.
-    fn kind(&self, path: &Path) -> Option<Kind> {
+    fn kind(&self, path: &Path) -> Option<PathKind> {
         self.status(path).ok().map(|status| status.kind)
     }
 
@@ -60,8 +60,8 @@ pub trait ReadStore: Sync {
 }
 
 /// One step of [`ReadStore::walk`].
-pub enum Found {
-    Item(PathBuf, Kind),
+pub enum WalkStep {
+    Item(PathBuf, PathKind),
     /// A link to a folder that the walk is already inside.
     Loop(PathBuf),
     /// A folder that cannot be listed, or a link that leads nowhere.

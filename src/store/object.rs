@@ -7,7 +7,7 @@ use super::version::Version;
 
 /// What a path names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PathKind {
     /// A regular file, which has a size and can be read at any offset.
     File,
     Folder,
@@ -17,8 +17,8 @@ pub enum Kind {
 
 /// What a store reports about a file or a folder.
 #[derive(Clone, Copy, Debug)]
-pub struct Status {
-    pub kind: Kind,
+pub struct PathStatus {
+    pub kind: PathKind,
     pub version: Version,
     /// Two paths that lead to the same stored bytes have the same id.
     pub id: (u64, u64),
@@ -26,10 +26,10 @@ pub struct Status {
     pub has_hard_links: bool,
 }
 
-impl Status {
+impl PathStatus {
     /// The version, if this is a regular file.
     pub fn file_version(&self) -> Option<Version> {
-        (self.kind == Kind::File).then_some(self.version)
+        (self.kind == PathKind::File).then_some(self.version)
     }
 }
 
@@ -40,7 +40,7 @@ pub trait ReadHandle: Send + Sync {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
 
     /// The current status of the open file.
-    fn status(&self) -> io::Result<Status>;
+    fn status(&self) -> io::Result<PathStatus>;
 }
 
 /// An open file. It has no position of its own, so threads can share it, and a clone costs almost nothing.
@@ -49,11 +49,11 @@ pub trait ReadHandle: Send + Sync {
 #[derive(Clone)]
 pub struct Object {
     handle: Arc<dyn ReadHandle>,
-    opened: Status,
+    opened: PathStatus,
 }
 
 impl Object {
-    pub(super) fn new(handle: impl ReadHandle + 'static, opened: Status) -> Self {
+    pub(super) fn new(handle: impl ReadHandle + 'static, opened: PathStatus) -> Self {
         Self { handle: Arc::new(handle), opened }
     }
 
@@ -63,11 +63,11 @@ impl Object {
     }
 
     /// The status when the file was opened.
-    pub(super) fn status_when_opened(&self) -> &Status {
+    pub(super) fn status_when_opened(&self) -> &PathStatus {
         &self.opened
     }
 
-    pub(super) fn current_status(&self) -> io::Result<Status> {
+    pub(super) fn current_status(&self) -> io::Result<PathStatus> {
         self.handle.status()
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::local::stdio;
-use super::object::{Kind, Object, Status};
+use super::object::{Object, PathKind, PathStatus};
 use super::select::{store_to_read, store_to_write};
 use crate::base::{Error, Result};
 
@@ -18,23 +18,23 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 }
 
 /// The status of `path`, or `None` if it cannot be found.
-pub(super) fn status(path: &Path) -> Option<Status> {
+pub(super) fn status(path: &Path) -> Option<PathStatus> {
     store_to_read(path).ok()?.status(path).ok()
 }
 
 /// What `path` names, or `None` if it cannot be found.
-pub(super) fn kind(path: &Path) -> Option<Kind> {
+pub(super) fn kind(path: &Path) -> Option<PathKind> {
     status(path).map(|status| status.kind)
 }
 
 /// Whether `path` names a folder.
 pub fn is_folder(path: &Path) -> bool {
-    kind(path) == Some(Kind::Folder)
+    kind(path) == Some(PathKind::Folder)
 }
 
 /// Whether `path` names something that can be read only once: `-`, a pipe or a device.
 pub fn is_stream(path: &Path) -> bool {
-    is_stdin(path) || kind(path) == Some(Kind::Stream)
+    is_stdin(path) || kind(path) == Some(PathKind::Stream)
 }
 
 /// The absolute path with all links resolved, or `path` itself if it cannot be found.

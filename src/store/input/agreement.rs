@@ -13,7 +13,7 @@ use super::inputs::Inputs;
 use super::reader::HEAD_BYTES;
 use crate::base::{Error, ErrorKind, Result, index, table_hash};
 use crate::store::local::stdio;
-use crate::store::object::Kind;
+use crate::store::object::PathKind;
 use crate::store::paths;
 use crate::store::select::store_to_read;
 
@@ -34,7 +34,7 @@ pub struct ListingDigest {
 /// For each named path, its fingerprint if it is a folder. Then the fingerprint of the list of files, if there is a
 /// list. If these are the same on two hosts, the hosts share a file system.
 fn fingerprints(inputs: &Inputs) -> Vec<Option<u64>> {
-    let of_folder = |path: &PathBuf| paths::status(path).filter(|status| status.kind == Kind::Folder);
+    let of_folder = |path: &PathBuf| paths::status(path).filter(|status| status.kind == PathKind::Folder);
     let statuses = inputs.paths.iter().map(of_folder).chain(inputs.files_from.as_deref().map(paths::status));
     statuses.map(|status| Some(status?.version.fingerprint())).collect()
 }
@@ -63,7 +63,7 @@ impl ListingDigest {
     /// The digest of `files`, which are the listing of `inputs`.
     pub fn new(inputs: &Inputs, files: &[InputFile]) -> Self {
         let has_stream = files.iter().any(InputFile::is_stream)
-            || inputs.files_from.iter().any(|list| paths::kind(list) != Some(Kind::File));
+            || inputs.files_from.iter().any(|list| paths::kind(list) != Some(PathKind::File));
         let samples = files.iter().step_by(files.len().div_ceil(SAMPLES).max(1)).chain(files.last());
         Self {
             samples: samples
@@ -73,11 +73,6 @@ impl ListingDigest {
             fingerprints: fingerprints(inputs),
             files: (!has_stream).then(|| hash_of_list(files)),
         }
-    }
-
-    /// Replaced by [`Self::verify`].
-    pub fn check(&self, inputs: &Inputs, output: Option<&Path>, _: fn(&Path) -> bool) -> Result<()> {
-        self.verify(inputs, output)
     }
 
     /// Fails if this host has other files than rank 0. It lists the input only if its folders are not the very ones

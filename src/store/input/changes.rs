@@ -4,7 +4,7 @@ use std::io;
 
 use super::file::InputFile;
 use crate::base::{Error, ErrorKind, Result, in_parallel};
-use crate::store::object::Status;
+use crate::store::object::PathStatus;
 use crate::store::select::store_to_read;
 use crate::store::version::{Change, Version};
 
@@ -17,7 +17,7 @@ pub fn check_unchanged(files: &[InputFile]) -> Result<()> {
 }
 
 /// Fails unless `file`, whose status is `now`, still has the content of its `earlier` version.
-pub fn check_version(file: &InputFile, earlier: &Version, now: io::Result<Status>) -> Result<()> {
+pub fn check_version(file: &InputFile, earlier: &Version, now: io::Result<PathStatus>) -> Result<()> {
     let now = match now {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(changed(file, "was removed")),
         Err(cause) => return Err(Error::io("read", file.path(), &cause)),

@@ -32,14 +32,14 @@ const UNSUPPORTED_EXTENSIONS: [(&str, &str, &str); 6] = [
 ];
 
 #[derive(Clone, Copy)]
-pub enum Compression {
+pub enum InputCompression {
     Gzip,
     Zstd,
     Bzip2,
     Xz,
 }
 
-impl Compression {
+impl InputCompression {
     pub fn of(head: &[u8]) -> Option<Self> {
         match head {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
@@ -68,7 +68,7 @@ impl Compression {
 
 /// Whether a file that starts with `head` is compressed.
 pub fn is_compressed(head: &[u8]) -> bool {
-    Compression::of(head).is_some()
+    InputCompression::of(head).is_some()
 }
 
 /// Checks a file that has none of the supported compressions. Fails if it has an unsupported one, or if its name

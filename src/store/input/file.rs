@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, ErrorKind, Result};
 use crate::store::backend::ReadStore;
-use crate::store::object::Status;
+use crate::store::object::PathStatus;
 use crate::store::paths::is_stdin;
 use crate::store::select::store_to_read;
 use crate::store::version::Version;
@@ -120,11 +120,6 @@ impl InputFile {
         }
     }
 
-    /// Tells the system that the start of the file will soon be read.
-    pub fn announce(&self) {
-        self.prefetch();
-    }
-
     /// Advises the store that the start of the file will soon be read.
     pub fn prefetch(&self) {
         if !self.is_stream()
@@ -151,6 +146,6 @@ impl std::fmt::Display for InputFile {
 }
 
 /// The status of an input. A missing input is the user's mistake, so the error is not one to retry on another host.
-pub(super) fn status_of_input(store: &dyn ReadStore, path: &Path) -> Result<Status> {
+pub(super) fn status_of_input(store: &dyn ReadStore, path: &Path) -> Result<PathStatus> {
     store.status(path).map_err(|cause| Error::io("read", path, &cause).with_kind(ErrorKind::Data))
 }

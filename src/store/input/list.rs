@@ -9,9 +9,9 @@ use super::inputs::Inputs;
 use super::path_list::read_path_list;
 use super::skipped::{SkipReason, Skipped};
 use crate::base::{Error, ErrorKind, Result, Setting, Totals, in_parallel, message};
-use crate::store::backend::{Found, ReadStore};
+use crate::store::backend::{ReadStore, WalkStep};
 use crate::store::local::stdio;
-use crate::store::object::{Kind, Status};
+use crate::store::object::{PathKind, PathStatus};
 use crate::store::paths::{is_stdin, try_canonical};
 use crate::store::select::store_to_read;
 use crate::store::stored::manifest::is_result_folder;
@@ -35,10 +35,6 @@ impl Inputs {
     /// folders that hold a result.
     pub(crate) fn list_files(&self, output: Option<&Path>) -> Result<Listing> {
         Lister::new(self, output, is_result_folder)?.list()
-    }
-
-    pub(crate) fn listing(&self, output: Option<&Path>, _: fn(&Path) -> bool) -> Result<Listing> {
-        self.list_files(output)
     }
 
     /// Lists the files as a job does, except that `holds_result` decides which folders are results.
@@ -72,7 +68,10 @@ impl<'a> Lister<'a> {
             inputs,
             include: Globs::new(&inputs.include)?,
             exclude: Globs::new(&inputs.exclude)?,
-            stdout_id: stdio::stdout_status().ok().filter(|status| status.kind == Kind::File).map(|status| status.id),
+            stdout_id: stdio::stdout_status()
+                .ok()
+                .filter(|status| status.kind == PathKind::File)
+                .map(|status| status.id),
             output_folder: output.and_then(try_canonical),
             holds_result,
             seen: HashSet::new(),
@@ -127,10 +126,10 @@ impl<'a> Lister<'a> {
             return Err(refuse("is in the output folder").remedy("choose another folder for the output"));
         }
         match status.kind {
-            Kind::Folder if (self.holds_result)(path) => Err(refuse("is a result, not text")
+            PathKind::Folder if (self.holds_result)(path) => Err(refuse("is a result, not text")
                 .remedy("remove it from the input")
                 .remedy(message!["make it the output with ", Setting::Output.set_to(path.display())])),
-            Kind::Folder => self.add_folder(store, path),
+            PathKind::Folder => self.add_folder(store, path),
             _ if self.stdout_id == Some(status.id) => {
                 Err(refuse("is also the output").remedy("send the output to another file"))
             }
@@ -141,7 +140,7 @@ impl<'a> Lister<'a> {
         }
     }
 
-    fn add_file(&mut self, path: PathBuf, name_start: usize, status: &Status) {
+    fn add_file(&mut self, path: PathBuf, name_start: usize, status: &PathStatus) {
         let canonical = status.has_hard_links.then(|| try_canonical(&path)).flatten();
         if self.seen.insert((status.id, canonical)) {
             self.files.push(InputFile::listed(path, name_start, status.file_version()));
@@ -157,15 +156,15 @@ impl<'a> Lister<'a> {
         store.walk(root, &mut |found| {
             is_empty = false;
             match found {
-                Found::Loop(path) => self.skipped.add(SkipReason::Duplicate, &path),
-                Found::Unreadable(path, cause) if path == root || self.wants(&path, name_start, None) => {
+                WalkStep::Loop(path) => self.skipped.add(SkipReason::Duplicate, &path),
+                WalkStep::Unreadable(path, cause) if path == root || self.wants(&path, name_start, None) => {
                     let error = Error::io("read", &path, &cause).with_kind(ErrorKind::Data);
                     return Err(error.remedy(message!["skip it with ", Setting::Exclude]));
                 }
-                Found::Unreadable(..) => {}
-                Found::Item(path, kind) if !self.wants(&path, name_start, Some(kind)) => {}
-                Found::Item(_, Kind::Folder) => return Ok(true),
-                Found::Item(path, _) => pending.push(path),
+                WalkStep::Unreadable(..) => {}
+                WalkStep::Item(path, kind) if !self.wants(&path, name_start, Some(kind)) => {}
+                WalkStep::Item(_, PathKind::Folder) => return Ok(true),
+                WalkStep::Item(path, _) => pending.push(path),
             }
             if pending.len() == FILES_AT_ONCE {
                 self.add_pending(store, &mut pending, name_start)?;
@@ -198,8 +197,8 @@ impl<'a> Lister<'a> {
     /// Whether to read a file, or to enter a folder, that the walk has found. `kind` is `None` if it is unreadable.
     ///
     /// What the user's globs leave out is skipped silently. What our own rules skip is recorded for the summary.
-    fn wants(&mut self, path: &Path, name_start: usize, kind: Option<Kind>) -> bool {
-        let (name, is_folder) = (path.file_name().unwrap_or_default(), kind == Some(Kind::Folder));
+    fn wants(&mut self, path: &Path, name_start: usize, kind: Option<PathKind>) -> bool {
+        let (name, is_folder) = (path.file_name().unwrap_or_default(), kind == Some(PathKind::Folder));
         if self.exclude.matches(path, name_start) {
             self.has_excluded = true;
             return false;
@@ -218,7 +217,7 @@ impl<'a> Lister<'a> {
             // A folder named `license` may well hold the text.
             .filter(|_| !is_folder || starts_with(b".") || starts_with(b"_"))
             .or_else(|| (is_folder && (self.holds_result)(path)).then_some(SkipReason::Result))
-            .or((kind == Some(Kind::Stream)).then_some(SkipReason::Special));
+            .or((kind == Some(PathKind::Stream)).then_some(SkipReason::Special));
         reason.inspect(|&reason| self.skipped.add(reason, path)).is_none()
     }
 }

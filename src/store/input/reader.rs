@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::changes::check_version;
-use super::compression::{Bytes, Compression, check_uncompressed};
+use super::compression::{Bytes, InputCompression, check_uncompressed};
 use super::file::InputFile;
 use crate::base::{Error, Result};
 use crate::store::object::Object;
@@ -71,7 +71,7 @@ impl InputReader {
         let input = Arc::clone(&self.input);
         input.record_stream_start(&head);
         let stored = with_head(&head, self);
-        let Some(compression) = Compression::of(&head) else {
+        let Some(compression) = InputCompression::of(&head) else {
             check_uncompressed(&input, &head)?;
             return Ok((head, stored, false));
         };

@@ -11,19 +11,19 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Local;
 use crate::base::{Result, read_ahead, table_hash};
-use crate::store::backend::{Found, ReadStore};
-use crate::store::object::{Kind, Object, ReadHandle, Status};
+use crate::store::backend::{ReadStore, WalkStep};
+use crate::store::object::{Object, PathKind, PathStatus, ReadHandle};
 use crate::store::version::Version;
 
-fn kind_of(is_file: bool, is_folder: bool) -> Kind {
+fn kind_of(is_file: bool, is_folder: bool) -> PathKind {
     match (is_file, is_folder) {
-        (true, _) => Kind::File,
-        (_, true) => Kind::Folder,
-        _ => Kind::Stream,
+        (true, _) => PathKind::File,
+        (_, true) => PathKind::Folder,
+        _ => PathKind::Stream,
     }
 }
 
-pub fn status_of(metadata: Metadata) -> Status {
+pub fn status_of(metadata: Metadata) -> PathStatus {
     let kind = kind_of(metadata.is_file(), metadata.is_dir());
     let version = Version {
         size: metadata.len(),
@@ -32,7 +32,7 @@ pub fn status_of(metadata: Metadata) -> Status {
         file_number: metadata.ino(),
         attributes: table_hash(&(metadata.mode(), metadata.uid(), metadata.gid(), metadata.nlink())),
     };
-    Status { kind, version, id: (metadata.dev(), metadata.ino()), has_hard_links: metadata.nlink() > 1 }
+    PathStatus { kind, version, id: (metadata.dev(), metadata.ino()), has_hard_links: metadata.nlink() > 1 }
 }
 
 /// Opens a file for reading. If it is a pipe with no writer, this does not wait for one.
@@ -40,27 +40,27 @@ pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
-pub struct OpenFile {
+pub struct LocalHandle {
     pub file: File,
     pub is_stream: bool,
 }
 
-impl ReadHandle for OpenFile {
+impl ReadHandle for LocalHandle {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         if self.is_stream { (&self.file).read(buffer) } else { self.file.read_at(buffer, offset) }
     }
 
-    fn status(&self) -> io::Result<Status> {
+    fn status(&self) -> io::Result<PathStatus> {
         self.file.metadata().map(status_of)
     }
 }
 
 impl ReadStore for Local {
-    fn status(&self, path: &Path) -> io::Result<Status> {
+    fn status(&self, path: &Path) -> io::Result<PathStatus> {
         path.metadata().map(status_of)
     }
 
-    fn fresh_status(&self, path: &Path) -> io::Result<Status> {
+    fn fresh_status(&self, path: &Path) -> io::Result<PathStatus> {
         // Opening a file makes NFS fetch its size and times again.
         open_without_waiting(path)?.metadata().map(status_of)
     }
@@ -68,7 +68,7 @@ impl ReadStore for Local {
     fn open(&self, path: &Path) -> io::Result<Object> {
         let file = File::open(path)?;
         let status = status_of(file.metadata()?);
-        Ok(Object::new(OpenFile { file, is_stream: status.kind == Kind::Stream }, status))
+        Ok(Object::new(LocalHandle { file, is_stream: status.kind == PathKind::Stream }, status))
     }
 
     fn open_limit(&self) -> u64 {
@@ -92,7 +92,7 @@ impl ReadStore for Local {
         folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect()
     }
 
-    fn walk(&self, root: &Path, visit: &mut dyn FnMut(Found) -> Result<bool>) -> Result<()> {
+    fn walk(&self, root: &Path, visit: &mut dyn FnMut(WalkStep) -> Result<bool>) -> Result<()> {
         // Comparing whole paths as bytes gives the order of the names, and is quicker than extracting the names.
         let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let mut entries = WalkDir::new(root).follow_links(true).min_depth(1).sort_by(by_name).into_iter();
@@ -100,15 +100,15 @@ impl ReadStore for Local {
             match entry {
                 Ok(entry) => {
                     let kind = kind_of(entry.file_type().is_file(), entry.file_type().is_dir());
-                    if !visit(Found::Item(entry.into_path(), kind))? && kind == Kind::Folder {
+                    if !visit(WalkStep::Item(entry.into_path(), kind))? && kind == PathKind::Folder {
                         entries.skip_current_dir();
                     }
                 }
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
                     visit(match error.into_io_error() {
-                        Some(cause) => Found::Unreadable(path, cause),
-                        None => Found::Loop(path),
+                        Some(cause) => WalkStep::Unreadable(path, cause),
+                        None => WalkStep::Loop(path),
                     })?;
                 }
             }

@@ -6,10 +6,10 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
-use super::read::{OpenFile, open_without_waiting, status_of};
+use super::read::{LocalHandle, open_without_waiting, status_of};
 use super::write::NewFile;
 use crate::store::backend::{Durability, WriteHandle};
-use crate::store::object::{Object, Status};
+use crate::store::object::{Object, PathStatus};
 
 /// A second descriptor of a standard stream, which bypasses the buffer and the lock of the standard library.
 fn duplicate(stream: impl AsFd) -> io::Result<File> {
@@ -21,7 +21,7 @@ fn duplicate(stream: impl AsFd) -> io::Result<File> {
 pub fn open_stdin() -> io::Result<Object> {
     let file = duplicate(io::stdin())?;
     let status = status_of(file.metadata()?);
-    Ok(Object::new(OpenFile { file, is_stream: true }, status))
+    Ok(Object::new(LocalHandle { file, is_stream: true }, status))
 }
 
 pub fn open_stdout() -> io::Result<Box<dyn WriteHandle>> {
@@ -29,7 +29,7 @@ pub fn open_stdout() -> io::Result<Box<dyn WriteHandle>> {
 }
 
 /// The status of whatever standard output goes to.
-pub fn stdout_status() -> io::Result<Status> {
+pub fn stdout_status() -> io::Result<PathStatus> {
     duplicate(io::stdout())?.metadata().map(status_of)
 }
 

@@ -90,7 +90,7 @@ impl Folder {
     }
 
     /// Removes our own files from a result folder, and then the folder if it is empty.
-    pub fn remove_result(path: &Path) -> Result<()> {
+    pub(super) fn remove_result(path: &Path) -> Result<()> {
         let no_job = Identity::new(&serde_json::Value::Null, 0, &[]);
         match Self::claim(path, no_job, Existing::Replace, 0, Durability::Unsynced)? {
             Claim::Open(folder) => folder.remove(),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::user_files::{names, not_ours};
 use crate::base::{Error, ErrorKind, Result};
 use crate::store::backend::{Durability, HeldLock, LockError, WriteStore, if_present};
-use crate::store::object::Kind;
+use crate::store::object::PathKind;
 use crate::store::select::store_to_write;
 use crate::store::stored::files::StoredFiles;
 use crate::store::stored::layout::{CLOSED, LOCK, drafts_folder, is_drafts_folder};
@@ -32,7 +32,7 @@ impl LockedFolder {
     /// still run can no longer write here.
     pub fn lock(path: &Path, token: u64, durability: Durability) -> Result<Self> {
         let store = store_to_write(path)?;
-        if store.kind(path).is_some_and(|kind| kind != Kind::Folder) {
+        if store.kind(path).is_some_and(|kind| kind != PathKind::Folder) {
             let problem = format!("{} is a file, but a result is a folder", path.display());
             return Err(Error::data(problem).remedy("choose another name"));
         }

@@ -38,4 +38,4 @@ pub use super::stored::manifest::{
     FORMAT_VERSION, Manifest, OrderStats, Part, RankReport, is_result_folder, part_name,
 };
 pub(crate) use super::stored::numbered;
-pub use super::stored::snapshot::{Snapshot, VerifiedReader};
+pub use super::stored::snapshot::Snapshot;

@@ -7,7 +7,7 @@ use super::draft::{Draft, Drafts, PartFile, PartFolder};
 use super::stdout;
 use crate::base::{Error, Result, StopFlag};
 use crate::store::backend::Durability;
-use crate::store::object::Kind;
+use crate::store::object::PathKind;
 use crate::store::select::store_to_write;
 use crate::store::stored::layout::{draft_path, drafts_folder};
 use crate::store::stored::manifest::Part;
@@ -33,7 +33,7 @@ impl Target {
         let Some(folder) = &self.drafts.folder else { return Ok(()) };
         let store = store_to_write(folder)?;
         store.refresh(folder);
-        if store.kind(&drafts_folder(folder, self.token)) == Some(Kind::Folder) {
+        if store.kind(&drafts_folder(folder, self.token)) == Some(PathKind::Folder) {
             return Ok(());
         }
         Err(Error::data(format!("{} is not the folder that rank 0 writes to", folder.display()))

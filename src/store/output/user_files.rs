@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::base::{Error, Result};
 use crate::store::backend::{ReadStore, WriteStore, if_present};
-use crate::store::object::Kind;
+use crate::store::object::PathKind;
 use crate::store::stored::files::StoredFiles;
 use crate::store::stored::layout::{JOURNAL, LOCK, MANIFEST, is_drafts_folder, is_part_name, is_staging_folder};
 use crate::store::stored::manifest::Part;
@@ -53,7 +53,7 @@ pub fn check_folder(store: &dyn WriteStore, files: &StoredFiles, parts: &[Part])
 /// Fails if the part is a folder that cannot be removed, or that holds a file that its job did not write.
 pub fn check_part(store: &dyn WriteStore, files: &StoredFiles, part: &Part) -> Result<()> {
     let path = files.path(&part.file.name);
-    if store.kind(&path) != Some(Kind::Folder) {
+    if store.kind(&path) != Some(PathKind::Folder) {
         return Ok(());
     }
     let (mut others, unreadable) = (names(store, &path)?, |cause| Error::io("read", &path, &cause));

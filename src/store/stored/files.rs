@@ -10,7 +10,7 @@ use super::layout::staging_folder;
 use super::manifest::{Manifest, Part};
 use super::numbered;
 use crate::store::backend::{ReadStore, if_present};
-use crate::store::object::{Kind, Object};
+use crate::store::object::{Object, PathKind};
 
 /// How many files all results of this process keep open.
 static KEPT_OPEN: AtomicU64 = AtomicU64::new(0);
@@ -105,7 +105,7 @@ impl StoredFiles {
             io::Result::Ok(())
         };
         let object = self.open(&file.name)?;
-        if object.status_when_opened().kind == Kind::Folder {
+        if object.status_when_opened().kind == PathKind::Folder {
             self.names_in(part)?.try_for_each(|name| add(self.open(&format!("{}/{}", file.name, name?))?))?;
         } else {
             add(object)?;

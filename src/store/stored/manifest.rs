@@ -10,7 +10,7 @@ use super::layout::{JOURNAL, MANIFEST, is_part_name};
 use crate::base::{Error, ErrorKind, Result, Totals};
 use crate::runs::Partition;
 use crate::store::backend::ReadStore;
-use crate::store::object::Kind;
+use crate::store::object::PathKind;
 use crate::store::select::store_to_read;
 
 /// The version of the result folder and of every format in it.
@@ -156,7 +156,7 @@ fn unreadable(store: &dyn ReadStore, folder: &Path, cause: &std::io::Error) -> E
             Error::data(format!("{shown} is not complete: it has no {MANIFEST}"))
                 .remedy("to finish it, repeat the command that started it")
         }
-        Some(Kind::File) => Error::data(format!("{shown} is a file, but a result is a folder"))
+        Some(PathKind::File) => Error::data(format!("{shown} is a file, but a result is a folder"))
             .remedy("if it holds counts, first turn it into a result with `tallygram merge`"),
         Some(_) if !store.exists(&path) => {
             Error::data(format!("{shown} is not a complete result: it has no {MANIFEST}"))

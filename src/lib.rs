@@ -1,6 +1,6 @@
 //! Exact word n-gram counts from any amount of text, on a laptop or an MPI cluster.
 //!
-//! Count a folder, and ask about the result. Under `mpirun`, the same program runs on all ranks.
+//! Count the files in a folder, and query the result. Under `mpirun`, the same program runs on all ranks.
 //!
 //! ```
 //! use tallygram::{Answer, CountOptions, Counts, Ranking, Setup, World};
@@ -16,7 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `ARCHITECTURE.md` says what question each module answers.
+//! | To | Use |
+//! |---|---|
+//! | count n-grams, or sum and convert results | [`count`], [`merge`] |
+//! | query a result | [`Counts::top`], [`Counts::lookup`], [`Counts::extensions`] |
+//! | read all rows of a result | [`Counts::rows`] |
+//! | see how text is split | [`tokenize`] |
+//! | run your own map-reduce job | [`mapreduce`] |
+//!
+//! The library does not end the process or install a signal handler unless you ask it to, with
+//! `mapreduce::main` or [`World::stop_on_signals`]. It reports warnings through the `log` crate.
+//!
+//! # Features
+//!
+//! - `cli` (default): the `tallygram` command, and `mapreduce::main` for a job's own command line.
+//! - `mpi`: jobs on several ranks. It needs an MPI library and libclang to build.
+
+// Some private items are used only by the command line. The build that has it finds those that nobody uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod base;
 #[cfg(feature = "cli")]
@@ -25,6 +42,7 @@ mod corpus;
 mod count;
 mod engine;
 pub mod mapreduce;
+#[cfg(feature = "cli")]
 mod program;
 mod query;
 mod result;

@@ -1,11 +1,11 @@
 //! `tallygram count`
 
-use crate::{CountOptions, Orders, Result, Scope};
+use crate::{CountOptions, Orders, Resources, Result, Scope};
 use clap::Args;
 
 use super::flags::{InputFlags, OutputFlags, TextFlags};
 use super::job;
-use crate::program::{Program, ResourceFlags};
+use crate::program::Program;
 
 /// Count the n-grams of files, folders or standard input
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct Count {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    resources: ResourceFlags,
+    resources: Resources,
 }
 
 #[derive(Args)]
@@ -66,7 +66,7 @@ impl Count {
             _ => Scope::Corpus,
         };
         let (min_count, text) = (self.output.min_count.max(1), self.text.options()?);
-        job::run((world, screen), inputs, &self.output, self.resources.into(), |world, format, setup| {
+        job::run((world, screen), inputs, &self.output, self.resources, |world, format, setup| {
             crate::count(world, &CountOptions { orders, min_count, scope, format, text, read }, setup)
         })
     }

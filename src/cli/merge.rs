@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::{Inputs, MergeOptions, Orders, Result};
+use crate::{Inputs, MergeOptions, Orders, Resources, Result};
 use clap::Args;
 
 use super::flags::OutputFlags;
 use super::job;
-use crate::program::{Program, ResourceFlags};
+use crate::program::Program;
 
 /// Sum results, filter one, change its format, or print it as one sorted stream
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Merge {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    resources: ResourceFlags,
+    resources: Resources,
 }
 
 const EXAMPLES: &str = "\
@@ -44,12 +44,8 @@ impl Merge {
         let (world, screen) = program.join()?;
         let document = self.doc.map(OsString::into_encoded_bytes);
         let (orders, min_count) = (self.orders, self.output.min_count);
-        job::run(
-            (world, screen),
-            Inputs::new(self.results),
-            &self.output,
-            self.resources.into(),
-            |world, format, setup| crate::merge(world, &MergeOptions { orders, min_count, document, format }, setup),
-        )
+        job::run((world, screen), Inputs::new(self.results), &self.output, self.resources, |world, format, setup| {
+            crate::merge(world, &MergeOptions { orders, min_count, document, format }, setup)
+        })
     }
 }

@@ -9,7 +9,8 @@ use clap::{Args, Parser};
 use super::flow::Flow;
 use super::outcome::{Outcome, to_error};
 use super::results::Stage;
-use crate::program::{FolderFlags, MessageFlags, Program, ResourceFlags};
+use crate::engine::Resources;
+use crate::program::{FolderFlags, MessageFlags, Program};
 
 /// The arguments of a program that takes only its input.
 #[derive(Args, Debug)]
@@ -31,7 +32,7 @@ struct Arguments<A: Args> {
     #[command(flatten)]
     folder: FolderFlags,
     #[command(flatten)]
-    resources: ResourceFlags,
+    resources: Resources,
     #[command(flatten)]
     messages: MessageFlags,
 }
@@ -55,9 +56,8 @@ pub fn main<A: Args + Debug>(body: impl FnOnce(&mut Flow<'_>, A) -> Outcome<Stag
         let (world, screen) = program.join()?;
         world.set_durability(arguments.folder.durability());
         let leads = world.is_leader();
-        let result =
-            body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources.into())?, arguments.own)
-                .map_err(to_error)?;
+        let result = body(&mut Flow::new(world, &identity, destination.clone(), arguments.resources)?, arguments.own)
+            .map_err(to_error)?;
         if leads {
             screen.show_notes(&result.manifest().input);
             screen.show_lost_ranks(result.manifest());

@@ -6,7 +6,7 @@ mod screen;
 mod spelling;
 
 pub use allocator::Allocator;
-pub use flags::{FolderFlags, MessageFlags, ResourceFlags};
+pub use flags::{FolderFlags, MessageFlags};
 pub use screen::{Screen, counted};
 pub use spelling::{Spelling, flag_of, with_value};
 

@@ -73,13 +73,13 @@ impl Screen {
             return;
         }
         let (bar, started, on_terminal) = (self.bar.clone(), self.started, std::io::stderr().is_terminal());
-        let mut phase_start = (1, Phase::Reading, started);
+        let (mut phase, mut phase_started) = ((1, 1, Phase::Reading), started);
         let mut next_line = LINE_EVERY;
         world.on_progress(move |progress| {
-            if (progress.pass, progress.phase) != (phase_start.0, phase_start.1) {
-                phase_start = (progress.pass, progress.phase, Instant::now());
+            if phase != (progress.stage, progress.pass, progress.phase) {
+                (phase, phase_started) = ((progress.stage, progress.pass, progress.phase), Instant::now());
             }
-            let (elapsed, in_phase) = (started.elapsed(), phase_start.2.elapsed());
+            let (elapsed, in_phase) = (started.elapsed(), phase_started.elapsed());
             if !on_terminal && elapsed >= next_line {
                 next_line = elapsed + (elapsed / 4).clamp(LINE_EVERY, LINE_EVERY * 60);
                 log::info!("{}", describe(progress, in_phase));
@@ -134,7 +134,8 @@ pub fn counted(number: u64, plural: &str) -> String {
 }
 
 fn describe(progress: &Progress, time: Duration) -> String {
-    let pass = if progress.pass > 1 { format!("pass {}: ", progress.pass) } else { String::new() };
+    let numbered = |name: &str, number: usize| if number > 1 { format!("{name} {number}: ") } else { String::new() };
+    let step = numbered("stage", progress.stage) + &numbered("pass", progress.pass);
     let rate =
         ByteSize(progress.done.saturating_mul(1000) / u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1));
     let verb = if progress.phase == Phase::Reading { "reading" } else { "merging" };
@@ -143,11 +144,11 @@ fn describe(progress: &Progress, time: Duration) -> String {
         Some(total) if progress.done > 0 => {
             let left = HumanDuration(time.mul_f64((total - progress.done) as f64 / progress.done as f64));
             format!(
-                "{pass}{verb} {}%, {done} of {}, {rate}/s, {left:#} left",
+                "{step}{verb} {}%, {done} of {}, {rate}/s, {left:#} left",
                 progress.done * 100 / total,
                 ByteSize(total)
             )
         }
-        _ => format!("{pass}{verb} {done}, {rate}/s"),
+        _ => format!("{step}{verb} {done}, {rate}/s"),
     }
 }

@@ -62,7 +62,7 @@ pub struct Launch {
     pub size: Option<usize>,
     /// The rank of this process.
     pub rank: Rank,
-    #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "only MPI depends on it"))]
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "only MPI depends on it"))]
     launcher: Launcher,
 }
 

@@ -14,21 +14,21 @@ mod watchdog;
 
 pub use launch::{Launch, mpi_version};
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use serde::{Deserialize, Serialize};
 
-#[cfg(any(feature = "cli", feature = "mpi"))]
-static MAY_EXIT: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+static MAY_EXIT: AtomicBool = AtomicBool::new(false);
 
 /// Allows the transport to end the process when an MPI call hangs. Only the code that owns `main` may call this,
 /// before it joins the other ranks.
-#[cfg(feature = "cli")]
 pub fn allow_exit() {
-    MAY_EXIT.store(true, std::sync::atomic::Ordering::Relaxed);
+    MAY_EXIT.store(true, Relaxed);
 }
 
 #[cfg(feature = "mpi")]
 fn may_exit() -> bool {
-    MAY_EXIT.load(std::sync::atomic::Ordering::Relaxed)
+    MAY_EXIT.load(Relaxed)
 }
 
 /// The number of a process in its job.

@@ -1,5 +1,5 @@
-//! Any bytes as a block of a `model` part, or as its index, under checksums that match. Questions
-//! may fail, but must not panic or take much memory.
+//! Stores any bytes as a block of a `model` part, or as its index, with checksums that match. Queries may then
+//! fail, but must not panic or use much memory.
 
 #![no_main]
 

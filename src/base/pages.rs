@@ -1,4 +1,4 @@
-//! A vector on pages of its own, for the large buffers that the budget counts.
+//! A vector with its own memory mapping, for the large buffers that count towards the memory budget.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
@@ -10,8 +10,8 @@ use super::Error;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Like a `Vec`, but it asks for huge pages, because page faults are dear, and its memory goes back
-/// to the system at once when it is dropped.
+/// Like a `Vec`, with two differences. It asks for huge pages, because page faults are expensive. And its memory
+/// returns to the system as soon as it is dropped.
 pub struct Pages<T> {
     map: MmapMut,
     len: usize,
@@ -26,7 +26,7 @@ impl<T: Pod> Pages<T> {
         // A whole number of huge pages is mapped on a huge page's boundary.
         let mapped = bytes.next_multiple_of(if bytes < HUGE_PAGE { 4096 } else { HUGE_PAGE });
         let map = MmapMut::map_anon(mapped).unwrap_or_else(|_| Error::out_of_memory().throw());
-        // Advice only. The tail keeps small pages, so that no more is resident than was asked for.
+        // This is only advice. The last piece keeps small pages, so that no more memory is used than was asked for.
         #[cfg(target_os = "linux")]
         let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes / HUGE_PAGE * HUGE_PAGE);
         Self { map, len: 0, item: PhantomData }
@@ -53,8 +53,8 @@ impl<T: Pod> Pages<T> {
         self.map = larger.map;
     }
 
-    /// Gives the system the huge pages that end within `range`. No item before its end may be read again
-    /// until it has been written.
+    /// Returns to the system the huge pages that end within `range`. Any item before the end of `range` may then be
+    /// lost, and must be written before it is read again.
     pub fn release(&mut self, range: Range<usize>) {
         let [start, end] = [range.start, range.end.min(self.len)].map(|at| at * size_of::<T>() / HUGE_PAGE * HUGE_PAGE);
         if start < end {

@@ -5,8 +5,10 @@ use super::stem::{CODE_BITS, Packing, Stem, WORDS};
 use super::window;
 use crate::base::{index, prefetch};
 
-/// Sorts stems whose codes agree in their first `known` bits: by some more bits with two counting
-/// sorts, and by comparison where those tie or `spare` is too short.
+/// Sorts stems whose codes have the same first `known` bits.
+///
+/// Two counting sorts order them by the next bits of their codes, through `spare`. That leaves few ties, which are
+/// sorted by comparison. A bucket that is tiny, or larger than `spare`, is sorted by comparison alone.
 #[inline(never)]
 pub fn sort(stems: &mut [Stem], spare: &mut [Stem], packing: Packing, known: u32) {
     const FEW: usize = 32;
@@ -29,7 +31,8 @@ pub fn sort(stems: &mut [Stem], spare: &mut [Stem], packing: Packing, known: u32
     sort_ties(stems, |stem| stem.code(packing, ignored) % (1 << (2 * bits)));
 }
 
-/// Finishes the order of stems that are sorted by `key`. Most ties are short, or in order already.
+/// Finishes the order of stems that are sorted by `key`. Most groups of equal keys are small or already in order,
+/// so this is an insertion sort, which switches to the library's sort for a large group.
 #[inline(never)]
 fn sort_ties(stems: &mut [Stem], key: impl Fn(&Stem) -> u64) {
     const LONG: usize = 8;
@@ -42,19 +45,20 @@ fn sort_ties(stems: &mut [Stem], key: impl Fn(&Stem) -> u64) {
                 at += stems[at + 1..].iter().take_while(ties).count();
                 stems[start..=at].sort_unstable();
             } else {
-                let mut place = at;
-                while place > 0 && stem < stems[place - 1] {
-                    stems[place] = stems[place - 1];
-                    place -= 1;
+                let mut to = at;
+                while to > 0 && stem < stems[to - 1] {
+                    stems[to] = stems[to - 1];
+                    to -= 1;
                 }
-                stems[place] = stem;
+                stems[to] = stem;
             }
         }
         at += 1;
     }
 }
 
-/// Completes sorted stems that have positions, and orders them by up to `longest` words of `text`.
+/// Takes stems that have positions and are sorted by their first four words. Gives them their fifth word, and
+/// sorts them by up to `longest` words of `text`.
 #[inline(never)]
 pub fn complete(stems: &mut [Stem], text: &[u32], longest: usize) {
     const AHEAD: usize = 32;

@@ -1,6 +1,6 @@
 //! The steps of a counting sort.
 
-/// Turns sizes into the places where they start.
+/// Reats the size of each group with the position where it starts: `[2, 0, 3]` becomes `[0, 2, 2]`.
 #[inline]
 pub fn accumulate(sizes: &mut [u32]) {
     let mut start = 0;
@@ -9,12 +9,12 @@ pub fn accumulate(sizes: &mut [u32]) {
     }
 }
 
-/// Puts each item where `next` says that the next with its key goes.
+/// Writes each item to `sorted[next[key]]`, and then adds 1 to `next[key]`.
 #[inline(always)]
 pub fn scatter<T>(items: impl Iterator<Item = (usize, T)>, next: &mut [u32], sorted: &mut [T]) {
     for (key, item) in items {
-        let place = next[key];
-        next[key] = place + 1;
-        sorted[place as usize] = item;
+        let at = next[key];
+        next[key] = at + 1;
+        sorted[at as usize] = item;
     }
 }

@@ -1,31 +1,20 @@
-//! The kernel, and the jobs that join text, counts and the engine.
+//! The jobs `count` and `tokenize`, and the counting kernel.
+//!
+//! `stage.rs` connects counting to the engine. Each thread has a counter (`counter.rs`), which splits documents into
+//! batches of words. The kernel turns a batch into sorted records: start with the example in `kernel.rs`.
 
 mod bucket;
 mod counter;
 mod counting_sort;
 mod kernel;
 mod lexicon;
-mod speller;
+mod open_task;
+mod record_builder;
+mod scan;
 mod stage;
 mod stem;
 mod tokenize;
-mod walk;
 mod window;
 
 pub use stage::count;
 pub use tokenize::tokenize;
-
-use crate::corpus::Source;
-use crate::result::write::Turns;
-
-/// A task that is being read, and the turns at its own part if it has one.
-struct OpenTask {
-    source: Source,
-    turns: Option<Turns>,
-}
-
-impl AsMut<Source> for OpenTask {
-    fn as_mut(&mut self) -> &mut Source {
-        &mut self.source
-    }
-}

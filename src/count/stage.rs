@@ -1,15 +1,13 @@
 //! The counting job.
 
-use super::OpenTask;
 use super::counter::{Counter, Counting};
-use crate::base::{Message, Result, Totals};
-use crate::corpus::{Chunk, Corpus, Source};
-use crate::engine::{Context, Operator, Plan, Setup, SourceGuard, World};
-use crate::result::statistics;
-use crate::result::write::{ByName, Turns, Writer, merge_partition, write_by_name, write_part};
-use crate::result::{CountOptions, Scope};
-use crate::runs::Run;
-use crate::runs::{Partition, RunWriter};
+use super::open_task::OpenTask;
+use crate::base::{Result, Totals};
+use crate::corpus::{Chunk, Corpus, TaskReader};
+use crate::engine::{Context, Operator, Plan, ResultKind, Setup, SourceGuard, World};
+use crate::result::write::{ByName, RowWriter, SharedPart, merge_partition, write_by_name, write_part};
+use crate::result::{CountOptions, Grouping};
+use crate::runs::{Partition, Run, RunWriter};
 use crate::store::input::{InputFile, Task, Tasks};
 use crate::store::output::{Manifest, Written};
 
@@ -19,14 +17,16 @@ use crate::store::output::{Manifest, Written};
 pub fn count(world: &mut World, options: &CountOptions, setup: &Setup) -> Result<Option<Manifest>> {
     let to_folder = setup.destination.path().is_some();
     options.check(to_folder)?;
-    let corpus = Corpus::new(&options.read, &options.text, options.scope != Scope::Corpus)?;
-    world.run(Count { options: options.clone(), corpus, exchanges: !(options.scope.is_per_doc() && to_folder) }, setup)
+    let per_doc = options.grouping() == Grouping::Document;
+    let corpus = Corpus::new(&options.read, &options.text, per_doc || options.has_doc_freq())?;
+    world.run(Count { options: options.clone(), corpus, per_doc, exchanges: !(per_doc && to_folder) }, setup)
 }
 
 struct Count {
     options: CountOptions,
     corpus: Corpus,
-    /// Per-document parts need no exchange, but one stream of them is sorted by name.
+    per_doc: bool,
+    /// Per-document counts need no exchange if they go to a folder. If they are printed, they are sorted by name.
     exchanges: bool,
 }
 
@@ -45,6 +45,10 @@ impl Operator for Count {
         self.options.to_json()
     }
 
+    fn result_kind(&self) -> &dyn ResultKind {
+        &self.options
+    }
+
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
         self.corpus.check_options(&files)?;
         let tasks = Tasks::new(files, parts.filter(|_| !self.exchanges), |file| self.corpus.can_be_cut(file));
@@ -53,17 +57,10 @@ impl Operator for Count {
         Ok(Plan { tasks, partitions })
     }
 
-    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
-        statistics::add_to_manifest(statistics, manifest);
-    }
-
-    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
-        statistics::input_was_empty(result)
-    }
-
     fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
-        let turns = (!self.exchanges).then(|| Turns::new(&self.options, Partition(task.id.0), context)).transpose()?;
-        Ok(OpenTask { source: Source::new(task), turns })
+        let part =
+            (!self.exchanges).then(|| SharedPart::new(&self.options, Partition(task.id.0), context)).transpose()?;
+        Ok(OpenTask { reader: TaskReader::new(task), part })
     }
 
     fn mapper(&self, context: &Context) -> Mapper {
@@ -78,38 +75,39 @@ impl Operator for Count {
 
     fn map(&self, mapper: &mut Mapper, mut task: SourceGuard<'_, OpenTask>, context: &Context) -> Result<()> {
         let Mapper { chunk, counter, run_writer, totals } = mapper;
-        if let Some(mut turn) = task.turns.as_mut().map(|turns| turns.take(context)) {
-            let (mut writer, mut totals) = (Writer::new(&self.options, &mut turn)?, Totals::default());
-            let mut counting = Counting { counter, context, models: Some(&mut writer) };
+        if let Some(mut section) = task.part.as_mut().map(|part| part.next_section(context)) {
+            let (mut writer, mut totals) = (RowWriter::new(&self.options, &mut section)?, Totals::default());
+            let mut counting = Counting { counter, context, per_doc: Some(&mut writer) };
             let last = self.corpus.read_next(task, chunk, &mut counting, &mut totals)?;
             counting.finish(&mut totals)?;
             let orders = writer.finish()?;
-            return turn.finish(&orders, &totals, last);
+            return section.finish(&orders, &totals, last);
         }
-        let mut by_name = self.options.scope.is_per_doc().then(|| ByName::new(context, run_writer));
-        let mut counting = Counting { counter, context, models: by_name.as_mut() };
+        let mut by_name = self.per_doc.then(|| ByName::new(context, run_writer));
+        let mut counting = Counting { counter, context, per_doc: by_name.as_mut() };
         self.corpus.read_next(task, chunk, &mut counting, totals)?;
-        if self.options.scope.is_per_doc() {
+        if self.per_doc {
             counting.finish(totals)?;
         }
         by_name.map_or(Ok(()), ByName::finish)
     }
 
     fn flush(&self, mut mapper: Mapper, context: &Context) -> Result<Totals> {
-        Counting::<Writer<'_>> { counter: &mut mapper.counter, context, models: None }.finish(&mut mapper.totals)?;
+        Counting::<RowWriter<'_>> { counter: &mut mapper.counter, context, per_doc: None }
+            .finish(&mut mapper.totals)?;
         Ok(mapper.totals)
     }
 
     fn reduce(&self, partition: Partition, runs: Vec<Run>, context: &Context) -> Result<Written> {
-        write_part(&self.options, partition, context.target(), |writer| match self.options.scope.is_per_doc() {
+        write_part(&self.options, partition, context.target(), |writer| match self.per_doc {
             true => write_by_name(runs, context, writer),
-            false => merge_partition(runs, context, writer.with_falling_counts()),
+            false => merge_partition(runs, context, writer.dropping_rare_early()),
         })
     }
 
     fn least_size(&self, earlier: &Manifest, tasks: &Tasks) -> Option<u64> {
         let (old, new) = (CountOptions::from_manifest(&earlier.options, &[]).ok()?, &self.options);
-        let keeps_as_much = (new.format, new.scope.is_per_doc()) == (old.format, old.scope.is_per_doc())
+        let keeps_as_much = (new.format, new.grouping()) == (old.format, old.grouping())
             && (new.text.tokens, new.text.within, &new.text.vocab)
                 == (old.text.tokens, old.text.within, &old.text.vocab)
             && new.read == old.read
@@ -117,11 +115,7 @@ impl Operator for Count {
             && old.orders.min() >= new.orders.min()
             && old.orders.max() <= new.orders.max();
         let (before, now) = (earlier.input.get("bytes").max(1), tasks.ids().map(|task| tasks.bytes(task)).sum::<u64>());
-        // Less input gives a result that is smaller in proportion, and other text may save a further 15%.
+        // Less input gives a result that is smaller in proportion, and different text may make it another 15% smaller.
         keeps_as_much.then(|| earlier.bytes() / 1000 * (now.min(before) * 850 / before))
-    }
-
-    fn ways_to_shrink(&self) -> Vec<Message> {
-        self.options.ways_to_shrink()
     }
 }

@@ -1,4 +1,14 @@
-//! A *stem* is the first few words at a position, as one integer that sorts as they do.
+//! A *stem* is the first five words at a position of a batch, packed into one integer that sorts as the words do.
+//!
+//! # Codes
+//!
+//! The first bits of a stem are a poor key for a radix sort: a few words, such as "the", start a large share of all
+//! stems. So each stem also has a *code*, which is the arithmetic code of its words. Codes are in the same order as
+//! the words, but are spread evenly.
+//!
+//! Each word gets a range of the numbers from 0 to 1, as wide as its share of the tokens. In "to be or not to be" and
+//! its end, 7 tokens, "be" has the range from 0 to 2/7, and "to" the range from 4/7 to 6/7. The next word chooses a
+//! range inside that of the first, and so on: the codes of "to be ..." lie between 4/7 and 4/7 + 2/7 * 2/7.
 
 use std::hint::select_unpredictable;
 
@@ -9,13 +19,13 @@ use crate::text::{BatchCapacity, END};
 /// How many words a stem holds.
 pub const WORDS: usize = 5;
 pub const WORD_BITS: u32 = 20;
-/// The size of a code, and of a position.
+/// The size of the code in a stem, and of a position.
 pub const CODE_BITS: u32 = 24;
 
 const _: () = assert!(BatchCapacity::MOST_STRINGS + 2 * BatchCapacity::SLACK < 1 << WORD_BITS);
 const _: () = assert!(BatchCapacity::MOST_TOKENS + 2 * BatchCapacity::SLACK < 1 << CODE_BITS);
 
-/// For each number of words, the bits that hold them.
+/// For each number of words, the mask of the bits that hold them.
 const FIRST: [u128; WORDS + 1] = {
     let (mut masks, mut words) = ([0; _], 1);
     while words <= WORDS {
@@ -25,10 +35,12 @@ const FIRST: [u128; WORDS + 1] = {
     masks
 };
 
-/// From the top: the numbers of the words, with ends after the last, and in the lowest bits a code.
+/// From the highest bit: the numbers of five words, with [`END`] for each that is beyond the end of the sentence or
+/// beyond the highest order. The lowest bits hold the code.
 ///
-/// Where positions are wanted, they have the lowest bits. The code then stands in place of the last
-/// word, until the stem is [completed](Stem::completed).
+/// For orders over five and for document frequencies, the kernel must know where a stem came from. The lowest bits
+/// then hold the position, and the code takes the place of the fifth word until the stem is
+/// [completed](Stem::completed).
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Stem(u128);
@@ -39,7 +51,7 @@ impl Stem {
         (self.0 >> shift & 0xFFFF_FFFF) as u32 & ((1 << bits) - 1)
     }
 
-    /// The stem's [code](Suffix::code), less its last `ignored` bits. Higher bits are not part of it.
+    /// The stem's [code](Suffix::code), without its last `ignored` bits. The caller must mask off the bits above it.
     #[inline(always)]
     pub fn code(self, packing: Packing, ignored: u32) -> u64 {
         (self.0 << 64 >> 64) as u64 >> (packing.code_shift + ignored)
@@ -50,11 +62,11 @@ impl Stem {
         self.field(0, CODE_BITS) as usize
     }
 
-    /// The stem with its last word from `text`, if n-grams can be so long, and with no code.
+    /// Replaces the code of a stem that has a position with its fifth word, which is read from `text`.
     #[inline(always)]
     pub fn completed(self, text: &[u32], longest: usize) -> Self {
-        let (position, goes_on) = (self.position(), (longest >= WORDS) & (self.words()[WORDS - 2] != END));
-        let last = u128::from(select_unpredictable(goes_on, text[position + WORDS - 1], END));
+        let (position, has_fifth) = (self.position(), (longest >= WORDS) & (self.words()[WORDS - 2] != END));
+        let last = u128::from(select_unpredictable(has_fifth, text[position + WORDS - 1], END));
         Self(self.0 & FIRST[WORDS - 1] | last << FIRST[WORDS].trailing_zeros() | position as u128)
     }
 
@@ -64,20 +76,20 @@ impl Stem {
         [1, 2, 3, 4, 5].map(|order| self.field(u128::BITS - order * WORD_BITS, WORD_BITS))
     }
 
-    /// How many words there are before the end. There is at least one.
+    /// How many words there are before the first [`END`]. There is at least one.
     #[inline(always)]
     pub fn length(self) -> usize {
         ((u128::BITS - 1 - (self.0 & FIRST[WORDS] | 1 << 127).trailing_zeros()) / WORD_BITS) as usize + 1
     }
 
-    /// How many words or ends two stems start with in common.
+    /// The number of leading words that two stems have in common. [`END`] counts as a word.
     #[inline(always)]
     pub fn shared(self, other: Self) -> usize {
         ((self.0 ^ other.0 | !FIRST[WORDS]).leading_zeros() / WORD_BITS) as usize
     }
 }
 
-/// Which words the stems of a batch are made with, and where their codes stand.
+/// How many words the stems of a batch have, and where their codes are.
 #[derive(Clone, Copy)]
 pub struct Packing {
     words: u128,
@@ -91,19 +103,20 @@ impl Packing {
     }
 }
 
-/// All that the kernel asks of a token.
+/// What the kernel needs to know about a word, in one piece of a cache line.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Entry {
+pub struct WordInfo {
     pub number: u32,
-    /// The codes that start with the word, which are as many as its share of the tokens.
+    /// The word's range of codes, in units of 2^-32.
     pub start: u32,
     pub width: u32,
-    /// Its [`WordHash`](crate::result::WordHash), where there are partitions.
+    /// Its [`WordHash`](crate::result::WordHash), if the batch is grouped by partition.
     pub hash: u32,
 }
 
-/// The rest of a sentence from some position on. It is built from the end.
+/// The words and the code at a position. They follow in one step from those at the next position, so the kernel
+/// goes through a batch backwards.
 #[derive(Clone, Copy, Default)]
 pub struct Suffix {
     words: u128,
@@ -111,16 +124,15 @@ pub struct Suffix {
 }
 
 impl Suffix {
-    /// Puts a word in front.
+    /// Moves to the previous position, which has this word.
     #[inline(always)]
-    pub fn prepend(&mut self, word: Entry) {
+    pub fn prepend(&mut self, word: WordInfo) {
         let rest = select_unpredictable(word.number == END, 0, self.words >> WORD_BITS);
         self.words = u128::from(word.number) << (u128::BITS - WORD_BITS) | rest;
         self.code = word.start + ((u64::from(word.width) * u64::from(self.code)) >> 32) as u32;
     }
 
-    /// The first `bits` of the words' arithmetic code. Codes rise with the words, as stems do, but are
-    /// spread evenly however common some words are. So a few of their bits do most of a sort.
+    /// The first `bits` of the code.
     #[inline(always)]
     pub fn code(self, bits: u32) -> u32 {
         ((u64::from(self.code) << bits) >> 32 & 0xFFFF_FFFF) as u32

@@ -1,20 +1,18 @@
-//! The job that prints sentences as counting sees them.
+//! The job that prints the sentences and words that `count` would count.
 
-use super::OpenTask;
+use super::open_task::OpenTask;
 use crate::base::{Result, Totals};
-use crate::corpus::{CLOSING_LINE, Chunk, Corpus, Document, Documents, ReadOptions, Source, opening_line};
-use crate::engine::{Context, Destination, Operator, Plan, Resources, Setup, SourceGuard, World};
+use crate::corpus::{CLOSING_LINE, Chunk, Corpus, Document, DocumentSink, ReadOptions, TaskReader, opening_line};
+use crate::engine::{Context, Destination, Operator, Plan, Resources, ResultKind, Setup, SourceGuard, World};
 use crate::result::CountOptions;
-use crate::result::statistics;
-use crate::result::write::{Block, Blocks, Turn, Turns};
+use crate::result::write::{Block, BlockSink, Section, SharedPart};
 use crate::runs::Partition;
 use crate::store::input::{InputFile, Inputs, Task, Tasks};
-use crate::store::output::Manifest;
 use crate::text::{Batch, BatchCapacity, END, LineLayout, TextError, TextOptions, Tokenizer};
 
-/// Prints the sentences of the input in order, one a line, with one space between their words.
-/// Under [`TextOptions::within`], the lines are clauses or documents.
-/// With `keep_docs`, `<doc>` lines stand around each document. Returns what was read.
+/// Prints the sentences of the input in order, one on each line, with one space between their words.
+/// With [`TextOptions::within`], the lines are clauses or documents.
+/// With `keep_docs`, `<doc>` lines enclose each document. Returns what was read.
 pub fn tokenize(
     world: &mut World,
     inputs: Inputs,
@@ -42,21 +40,24 @@ impl Operator for Tokenize {
         self.options.to_json()
     }
 
+    fn result_kind(&self) -> &dyn ResultKind {
+        &self.options
+    }
+
     fn plan(&self, files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
         self.corpus.check_options(&files)?;
         Ok(Plan { tasks: Tasks::new(files, parts, |_| false), partitions: None })
     }
 
-    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
-        statistics::input_was_empty(result)
-    }
-
     fn open(&self, task: Task, context: &Context) -> Result<OpenTask> {
-        Ok(OpenTask { source: Source::new(task), turns: Some(Turns::new(&self.options, Partition(0), context)?) })
+        Ok(OpenTask {
+            reader: TaskReader::new(task),
+            part: Some(SharedPart::new(&self.options, Partition(0), context)?),
+        })
     }
 
     fn mapper(&self, context: &Context) -> Self::Mapper {
-        // A batch shows each word with the token after it, which says whether a line ends there.
+        // The order 2 makes each batch include the token after its last word, which says whether a line ends there.
         (
             Chunk::default(),
             Tokenizer::new(&self.options.text, 2, BatchCapacity::new(context.budget().batch, context.input_bytes())),
@@ -69,10 +70,10 @@ impl Operator for Tokenize {
         mut task: SourceGuard<'_, OpenTask>,
         context: &Context,
     ) -> Result<()> {
-        let turn = task.turns.as_mut().expect("the task has a part").take(context);
+        let section = task.part.as_mut().expect("the task has a part").next_section(context);
         let mut printer = Printer {
             tokenizer,
-            lines: Lines { turn, text: Vec::new() },
+            output: Output { section, text: Vec::new() },
             keep_docs: self.keep_docs,
             in_document: false,
         };
@@ -80,17 +81,17 @@ impl Operator for Tokenize {
         let last = self.corpus.read_next(task, chunk, &mut printer, &mut totals)?;
         printer.end_document()?;
         printer.tokenizer.add_totals(&mut totals);
-        printer.lines.send()?;
-        printer.lines.turn.finish(&[], &totals, last)
+        printer.output.send()?;
+        printer.output.section.finish(&[], &totals, last)
     }
 }
 
-struct Lines<'a> {
-    turn: Turn<'a>,
+struct Output<'a> {
+    section: Section<'a>,
     text: Vec<u8>,
 }
 
-impl Lines<'_> {
+impl Output<'_> {
     fn print(&mut self, batch: Batch<'_>) -> Result<()> {
         for (at, &id) in batch.tokens[..batch.own].iter().enumerate().filter(|&(_, &id)| id != END) {
             self.text.extend_from_slice(batch.vocabulary.word(id).bytes());
@@ -102,7 +103,7 @@ impl Lines<'_> {
     fn send(&mut self) -> Result<()> {
         let mut block = Block::default();
         block.set(std::mem::take(&mut self.text));
-        self.turn.put(&mut block)
+        self.section.put(&mut block)
     }
 
     fn line(&mut self, line: &str) {
@@ -112,7 +113,7 @@ impl Lines<'_> {
 
 struct Printer<'a> {
     tokenizer: &'a mut Tokenizer,
-    lines: Lines<'a>,
+    output: Output<'a>,
     keep_docs: bool,
     in_document: bool,
 }
@@ -120,22 +121,22 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn end_document(&mut self) -> Result<()> {
         self.tokenizer.end_document();
-        self.tokenizer.drain(|batch| self.lines.print(batch))?;
+        self.tokenizer.drain(|batch| self.output.print(batch))?;
         if std::mem::take(&mut self.in_document) {
-            self.lines.line(CLOSING_LINE);
+            self.output.line(CLOSING_LINE);
         }
         Ok(())
     }
 }
 
-impl Documents for Printer<'_> {
+impl DocumentSink for Printer<'_> {
     fn begin(&mut self, document: &Document<'_>) -> Result<()> {
         self.tokenizer.end_document();
         if self.keep_docs {
             self.end_document()?;
             match document.opening_line() {
-                Some(line) => self.lines.line(line),
-                None => self.lines.line(&opening_line(&String::from_utf8_lossy(&document.name()?))),
+                Some(line) => self.output.line(line),
+                None => self.output.line(&opening_line(&String::from_utf8_lossy(&document.name()?))),
             }
             self.in_document = true;
         }
@@ -143,6 +144,6 @@ impl Documents for Printer<'_> {
     }
 
     fn text(&mut self, text: &str, layout: LineLayout, complete: bool) -> Result<(), TextError> {
-        self.tokenizer.feed(text, layout, complete, |batch| self.lines.print(batch))
+        self.tokenizer.feed(text, layout, complete, |batch| self.output.print(batch))
     }
 }

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::merge::OWN_OPTIONS;
 use crate::base::{Error, Result, Setting, message};
 use crate::result::read::RowRange;
-use crate::result::{CountOptions, Orders, Scope};
+use crate::result::{CountOptions, MERGE_OPTIONS, Orders, Scope};
 use crate::store::output::{Manifest, Snapshot};
 
 /// A result of [`count`](crate::count) or [`merge`](crate::merge), in any format, or the counts of
@@ -25,7 +24,7 @@ impl Counts {
     /// Opens the result in a folder. One with an option that this version does not know is refused.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let snapshot = Arc::new(Snapshot::open(folder.as_ref())?);
-        let options = CountOptions::from_manifest(&snapshot.manifest().options, &OWN_OPTIONS)
+        let options = CountOptions::from_manifest(&snapshot.manifest().options, &MERGE_OPTIONS)
             .map_err(|error| error.at(snapshot.folder().display()))?;
         let parts = snapshot.manifest().parts.iter();
         let spans = parts.map(|part| RowRange::whole_part(&snapshot, part, &options)).collect();

@@ -1,103 +1,19 @@
 //! What is counted, and in what form it is written. The manifest keeps all of it.
 
-use std::fmt::{self, Display};
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::{Error, Message, Result, Setting, message};
+use super::orders::Orders;
+use super::scope::{Columns, FileLayout, Grouping, Scope};
+use crate::base::{Error, ErrorKind, Message, Result, Setting, message};
 use crate::corpus::ReadOptions;
 use crate::runs::Partition;
 use crate::text::TextOptions;
 
-/// The lengths of the n-grams: `3`, `1-5`, `2-` or `all`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Orders {
-    min: usize,
-    max: usize,
-}
-
-impl Orders {
-    /// The full model.
-    pub const ALL: Self = Self { min: 1, max: usize::MAX };
-
-    /// The orders from `min` to `max`, if those are any.
-    pub fn new(min: usize, max: usize) -> Option<Self> {
-        (1..=max).contains(&min).then_some(Self { min, max })
-    }
-
-    /// The lowest order.
-    pub fn min(self) -> usize {
-        self.min
-    }
-
-    /// The highest order, which is `usize::MAX` if there is no bound.
-    pub fn max(self) -> usize {
-        self.max
-    }
-
-    /// Whether `order` is one of these.
-    #[inline(always)]
-    pub fn contains(self, order: usize) -> bool {
-        order.wrapping_sub(self.min) <= self.max - self.min
-    }
-
-    /// These orders of a result that has `counted`. An open end reaches as far as the result does.
-    pub fn within(self, counted: Self) -> Result<Self> {
-        let asked = if self == Self::ALL { counted } else { self };
-        let max = if asked.max == usize::MAX { counted.max } else { asked.max };
-        if counted.contains(asked.min) && counted.contains(max) {
-            return Ok(Self { min: asked.min, max });
-        }
-        Err(Error::data(format!(
-            "it holds the orders {counted}, and not {self}. Count again with -n, or ask for those"
-        )))
-    }
-}
-
-impl FromStr for Orders {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let number = |text: &str| text.trim().parse().ok();
-        let bounds = match text.split_once('-') {
-            _ if text.eq_ignore_ascii_case("all") => return Ok(Self::ALL),
-            None => number(text).map(|order| (order, order)),
-            Some((min, "")) => number(min).map(|min| (min, usize::MAX)),
-            Some((min, max)) => number(min).zip(number(max)),
-        };
-        bounds
-            .and_then(|(min, max)| Self::new(min, max))
-            .ok_or_else(|| "write an order from 1 (3), a rising range (1-5, 2-), or all".to_owned())
-    }
-}
-
-impl Display for Orders {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.min, self.max) {
-            (1, usize::MAX) => f.write_str("all"),
-            (min, usize::MAX) => write!(f, "{min}-"),
-            (min, max) if min == max => write!(f, "{min}"),
-            (min, max) => write!(f, "{min}-{max}"),
-        }
-    }
-}
-
-impl From<Orders> for String {
-    fn from(orders: Orders) -> Self {
-        orders.to_string()
-    }
-}
-
-impl TryFrom<String> for Orders {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
+/// The options that a merge adds to the manifest. They say what was merged, and not how to read the result.
+pub const MERGE_OPTIONS: [&str; 2] = [SOURCES_OPTION, DOCUMENT_OPTION];
+pub const SOURCES_OPTION: &str = "sources";
+pub const DOCUMENT_OPTION: &str = "document";
 
 /// The format of a result's parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,30 +51,8 @@ impl Format {
         }
     }
 
-    pub(crate) fn is_lines(self) -> bool {
+    pub(super) fn is_text(self) -> bool {
         matches!(self, Self::Tsv | Self::TsvGz | Self::TsvZst)
-    }
-}
-
-/// Whose n-grams a result holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scope {
-    /// One model of the corpus.
-    #[default]
-    Corpus,
-    /// One model of the corpus, with how many documents hold each n-gram.
-    DocFreq,
-    /// A model for each document, with its name in front of each line.
-    PerDoc,
-    /// A model for each document, in a file of its own.
-    OneFileEach,
-}
-
-impl Scope {
-    /// Whether there is a model for each document.
-    pub fn is_per_doc(self) -> bool {
-        matches!(self, Self::PerDoc | Self::OneFileEach)
     }
 }
 
@@ -169,7 +63,7 @@ pub struct CountOptions {
     pub orders: Orders,
     /// N-grams with a lower count are left out. Both 0 and 1 keep all.
     pub min_count: u64,
-    /// Whose n-grams.
+    /// Whether the corpus is counted as a whole, or each document.
     pub scope: Scope,
     /// The format of the parts.
     pub format: Format,
@@ -184,7 +78,7 @@ pub struct CountOptions {
 impl Default for CountOptions {
     fn default() -> Self {
         Self {
-            orders: Orders { min: 1, max: 5 },
+            orders: Orders::new(1, 5).expect("the range is valid"),
             min_count: 1,
             scope: Scope::default(),
             format: Format::default(),
@@ -195,31 +89,39 @@ impl Default for CountOptions {
 }
 
 impl CountOptions {
+    pub(crate) fn grouping(&self) -> Grouping {
+        self.scope.choices().grouping
+    }
+
     /// Whether each row has the number of documents that contain its n-gram.
     pub(crate) fn has_doc_freq(&self) -> bool {
-        self.scope == Scope::DocFreq
+        self.scope.choices().doc_freq
     }
 
-    /// Fails if such a result cannot be written to a folder or, without one, printed.
+    pub(crate) fn file_layout(&self) -> FileLayout {
+        self.scope.choices().file_layout
+    }
+
+    pub(super) fn columns(&self) -> Columns {
+        let name = self.grouping() == Grouping::Document && self.file_layout() == FileLayout::FilePerPart;
+        Columns { name, doc_freq: self.has_doc_freq() }
+    }
+
+    /// Fails if a result with these options cannot be written to a folder or, if `to_folder` is false, printed.
     pub fn check(&self, to_folder: bool) -> Result<()> {
-        let format = self.format.name();
-        let problem = match self.scope {
-            Scope::OneFileEach if !to_folder => "--one-file-each needs a folder: add -o DIR".to_owned(),
-            Scope::OneFileEach if !self.format.is_lines() => {
-                format!("--one-file-each writes tsv, tsv.gz or tsv.zst, and not {format}")
-            }
-            _ if !to_folder && !self.format.is_lines() => format!("--format {format} needs a folder: add -o DIR"),
-            _ => return Ok(()),
+        let (format, has_many_files) = (self.format.name(), self.file_layout() == FileLayout::FilePerDocument);
+        let needs_folder = |setting: Message| {
+            Err(Error::of(ErrorKind::Usage, message![setting, " needs a folder"])
+                .remedy(message!["name one with ", Setting::Output.set_to("DIR")]))
         };
-        Err(Error::usage(problem))
-    }
-
-    /// What to suggest when the result will not fit on its disk.
-    pub(crate) fn ways_to_shrink(&self) -> Vec<Message> {
-        let smaller_format = (self.format != Format::Model).then(|| message!["use ", Setting::Format.set_to("model")]);
-        let fewer_rows =
-            [message!["use ", Setting::MinCount.set_to(2)], message!["count fewer orders with ", Setting::Orders]];
-        smaller_format.into_iter().chain(fewer_rows).collect()
+        if has_many_files && !to_folder {
+            return needs_folder(Setting::OneFileEach.into());
+        }
+        if has_many_files && !self.format.is_text() {
+            let problem = message![Setting::OneFileEach, format!(" writes tsv, tsv.gz or tsv.zst, and not {format}")];
+            return Err(Error::of(ErrorKind::Usage, problem));
+        }
+        if to_folder || self.format.is_text() { Ok(()) } else { needs_folder(Setting::Format.set_to(format)) }
     }
 
     /// The options as the manifest keeps them.
@@ -231,9 +133,8 @@ impl CountOptions {
     /// an option or its value, because the result would then be misread.
     pub(crate) fn from_manifest(stored: &Value, ignored: &[&str]) -> Result<Self> {
         let Some(fields) = stored.as_object().filter(|fields| fields.contains_key("orders")) else {
-            return Err(Error::data(
-                "it is the result of another job, and holds no n-gram counts. Read its parts as text",
-            ));
+            return Err(Error::data("it is the result of another job, and holds no n-gram counts")
+                .remedy("read its parts as text"));
         };
         // An option is known if it is written back as it was read. Each is tried alone, among the defaults,
         // because serde's error does not name the field.
@@ -243,19 +144,20 @@ impl CountOptions {
             let written_back = Self::deserialize(alone).and_then(serde_json::to_value);
             if !written_back.is_ok_and(|options| options.get(name) == Some(value)) {
                 return Err(Error::data(format!(
-                    "it was made with the option {name:?} set to {:.200}, which this tallygram does not know. Install a newer one",
+                    "it was made with the option {name:?} set to {:.200}, which this tallygram does not know",
                     value.to_string()
-                )));
+                ))
+                .remedy("install a newer one"));
             }
         }
         let options = Self::deserialize(stored).map_err(|cause| {
-            Error::data(format!("this tallygram cannot read its options ({cause}). Install a newer one"))
+            Error::data(format!("this tallygram cannot read its options ({cause})")).remedy("install a newer one")
         })?;
         Ok(Self { min_count: options.min_count.max(1), ..options })
     }
 
-    /// How many partitions suit this much text. High orders make far more of each byte.
+    /// How many partitions suit this much text. High orders give far more output for each byte of text.
     pub fn partitions_for(&self, text_bytes: Option<u64>) -> usize {
-        Partition::count_for(text_bytes.map(|bytes| if self.orders.max > 10 { bytes * 4 } else { bytes }))
+        Partition::count_for(text_bytes.map(|bytes| if self.orders.max() > 10 { bytes * 4 } else { bytes }))
     }
 }

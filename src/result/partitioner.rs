@@ -4,7 +4,7 @@ use twox_hash::XxHash3_64;
 
 use crate::runs::Partition;
 
-/// The top half of a word's XXH3-64, whose lowest bit says whether the word may be very common.
+/// The high 32 bits of a word's XXH3-64. The lowest of them is replaced by [`WordHash::may_be_common`].
 #[derive(Clone, Copy, Debug)]
 pub struct WordHash(pub u32);
 
@@ -28,9 +28,10 @@ impl WordHash {
     }
 }
 
-/// The partition of the n-grams that start with these two words. The second counts only after a
-/// word that may be common: so no partition gets all that starts with "the", and each other first
-/// word is in just one.
+/// The partition of the n-grams that start with these two words.
+///
+/// The second word is used only if the first may be very common. So the n-grams that start with "the" are spread
+/// over all partitions, while those that start with "harbour" are all in one.
 #[inline(always)]
 pub fn partition_of(first: WordHash, second: WordHash, partitions: usize) -> Partition {
     let pair = u64::from(first.0) << 32 | u64::from(second.0 * u32::from(first.may_be_common()));

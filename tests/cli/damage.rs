@@ -20,16 +20,16 @@ fn answers(sandbox: &Sandbox) -> [tallygram::Result<(Vec<Entry>, Vec<Answer>)>; 
 }
 
 #[test]
-fn any_flipped_byte_or_cut_in_any_file_is_an_error_or_changes_no_answer() {
+fn a_flipped_bit_or_a_truncation_in_any_file_is_an_error_or_changes_no_answer() {
     let (sandbox, _) = Sandbox::with_documents(17, 5, 40);
     let mut rng = fastrand::Rng::with_seed(17);
     for format in ["model", "tsv", "tsv.gz", "tsv.zst", "parquet"] {
         sandbox.run(&format!("count in.txt -n all --lowercase --parts 2 --format {format} -o out --overwrite")).ok();
         let right = answers(&sandbox).map(Result::unwrap);
         for name in sandbox.names("out").iter().map(|name| format!("out/{name}")) {
-            let sound = std::fs::read(sandbox.path(&name)).unwrap();
+            let intact = std::fs::read(sandbox.path(&name)).unwrap();
             for _ in 0..if format == "model" { 200 } else { 30 } {
-                let (mut damaged, at) = (sound.clone(), rng.usize(..sound.len()));
+                let (mut damaged, at) = (intact.clone(), rng.usize(..intact.len()));
                 match rng.u8(..4) {
                     0 => damaged.truncate(at),
                     _ => damaged[at] ^= 1 << rng.u8(..8),
@@ -41,7 +41,7 @@ fn any_flipped_byte_or_cut_in_any_file_is_an_error_or_changes_no_answer() {
                 let verified = Counts::open(sandbox.path("out")).and_then(|counts| counts.verify());
                 assert!(verified.is_err() || name.ends_with(".json"), "{name} at {at}");
             }
-            sandbox.write(&name, sound);
+            sandbox.write(&name, intact);
         }
     }
 }
@@ -49,7 +49,7 @@ fn any_flipped_byte_or_cut_in_any_file_is_an_error_or_changes_no_answer() {
 #[test]
 fn an_incomplete_damaged_or_newer_result_says_which_it_is() {
     let sandbox = Sandbox::new();
-    sandbox.pipe("a b", "count --parts 2 -o sound").ok();
+    sandbox.pipe("a b", "count --parts 2 -o intact").ok();
     for (change, message) in [
         ("rm out/_manifest.json", "not a complete result"),
         ("rm out/part-00001.tsv", "out/part-00001.tsv"),
@@ -57,7 +57,7 @@ fn an_incomplete_damaged_or_newer_result_says_which_it_is() {
         ("sed -i 's/\"lowercase\": false/\"lowercase\": true/' out/_manifest.json", "is damaged"),
         ("sed -i 's/\"format_version\": [0-9]*/\"format_version\": 99/' out/_manifest.json", "Install a newer one"),
     ] {
-        sandbox.shell(&format!("rm -rf out; cp -r sound out; {change}")).ok();
+        sandbox.shell(&format!("rm -rf out; cp -r intact out; {change}")).ok();
         for command in ["top out", "lookup out a", "merge out", "info out --verify"] {
             sandbox.run(command).fails(1, &[message]);
         }
@@ -67,11 +67,11 @@ fn an_incomplete_damaged_or_newer_result_says_which_it_is() {
 #[test]
 fn a_result_with_an_unknown_option_or_value_is_refused_by_every_command() {
     let sandbox = Sandbox::new();
-    sandbox.pipe("a b", "count -o sound").ok();
+    sandbox.pipe("a b", "count -o intact").ok();
     let refused = |edit: &dyn Fn(&mut Manifest), message: &[&str]| {
-        sandbox.shell("rm -rf out; cp -r sound out").ok();
+        sandbox.shell("rm -rf out; cp -r intact out").ok();
         edit_manifest(&sandbox, "out", edit);
-        for command in ["top out", "lookup out a", "merge sound out", "info out"] {
+        for command in ["top out", "lookup out a", "merge intact out", "info out"] {
             sandbox.run(command).fails(1, message);
         }
     };

@@ -107,7 +107,7 @@ fn few_words_and_counts_of_every_size_are_exact_for_each_longest_order() {
         (0..rng.usize(1..12)).map(|_| (rng.u32(..words) >> rng.u32(..2)).to_string()).collect::<Vec<_>>().join(" ")
             + "\n"
     };
-    // The codes of very few words tell more than a stem's words do, and those of many tell less.
+    // With very few distinct words, a stem's code covers more words than the stem has. With many, it covers fewer.
     let mut documents = Vec::from([2, 4, 30].map(|words| (0..3000).map(|_| sentence(words)).collect::<String>()));
     documents.push((0..400).map(|number| sentence(100_000).repeat(1 + number % 19)).collect());
     let sandbox = Sandbox::new();
@@ -118,16 +118,16 @@ fn few_words_and_counts_of_every_size_are_exact_for_each_longest_order() {
         let counts = oracle::count(&documents, &(1..=longest), false);
         let lines = counts.iter().map(|(ngram, (count, holders))| format!("{ngram}\t{count}\t{}\n", holders.len()));
         assert_same(&sandbox.run(&format!("{count} --doc-freq")).ok(), &lines.collect::<String>(), &count);
-        let model = |(number, one)| {
+        let counts_of = |(number, one)| {
             oracle::tsv(one, 1..=longest).lines().map(|line| format!("d{number:03}\t{line}\n")).collect::<String>()
         };
-        let models: String = documents.chunks(1).enumerate().map(model).collect();
-        assert_same(&sandbox.run(&format!("{count} --per-doc")).ok(), &models, &count);
+        let per_doc: String = documents.chunks(1).enumerate().map(counts_of).collect();
+        assert_same(&sandbox.run(&format!("{count} --per-doc")).ok(), &per_doc, &count);
     }
 }
 
 #[test]
-fn many_words_that_cling_to_a_very_long_one_do_not_overfill_a_batch() {
+fn many_words_joined_to_a_very_long_one_do_not_overfill_a_batch() {
     let sandbox = Sandbox::new();
     let words =
         |numbers: std::ops::Range<u32>, gap| numbers.map(|number| format!("{gap}w{number:x}")).collect::<String>();
@@ -147,7 +147,7 @@ fn a_large_part_takes_no_more_of_the_disk_than_its_lines() {
 }
 
 #[test]
-fn words_of_every_size_are_counted_exactly_wherever_they_stand() {
+fn words_of_every_size_are_counted_exactly_at_any_position() {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(0));
     let words: Vec<String> = (1..=60).chain(250..=257).chain([511, 512, 9000]).map(|size| "w".repeat(size)).collect();
     let mut sentence = || {
@@ -205,7 +205,7 @@ fn tokenize_prints_sentences_in_order_across_chunks() {
 }
 
 #[test]
-fn empty_input_and_orders_beyond_every_sentence_succeed() {
+fn empty_input_and_orders_longer_than_every_sentence_succeed() {
     let sandbox = Sandbox::new();
     sandbox.write("empty.txt", "");
     sandbox.write("short.txt", "a b\n");
@@ -217,4 +217,13 @@ fn empty_input_and_orders_beyond_every_sentence_succeed() {
         }
     }
     sandbox.shell("gzip -t 0.tsv.gz/part-*").ok();
+}
+
+#[test]
+fn a_model_has_the_same_bytes_as_the_one_that_was_stored() {
+    let sandbox = Sandbox::new();
+    for (name, flags) in [("corpus", "--doc-freq --parts 2"), ("documents", "--per-doc")] {
+        sandbox.run(&format!("count $ROOT/tests/stored/2/input.txt -n all --format model {flags} -o {name}")).ok();
+        sandbox.shell(&format!("diff -r -x _manifest.json {name} $ROOT/tests/stored/2/{name}-model")).ok();
+    }
 }

@@ -1,4 +1,4 @@
-//! `merge`.
+//! `merge` gives the right sum, or refuses its inputs.
 
 use tallygram::{CountOptions, Setup, World};
 
@@ -79,6 +79,7 @@ fn counts_files_of_other_tools_are_summed() {
     sandbox.run("merge a.counts b.counts.gz ours --format model --parts 5 -o sum").ok();
     assert_eq!(sandbox.run("merge sum").ok(), expected);
     assert_eq!(sandbox.run("lookup sum a 'a b'").ok(), "a\t8589934593\na b\t2\n");
+    sandbox.run("merge a.counts --doc one").fails(2, &["--doc needs results"]);
     for (text, problem) in [
         ("b\t1\na\t1\n", "bad:2: the n-gram does not come after"),
         ("ngram\tcount\n", "bad:1: the line does not end in a tab and a whole count"),
@@ -123,7 +124,7 @@ fn a_merge_records_which_versions_of_its_inputs_it_read() {
 }
 
 #[test]
-fn a_merge_does_not_pretend_to_have_what_its_inputs_lack() {
+fn a_merge_claims_no_ngrams_or_totals_that_its_inputs_lack() {
     let sandbox = Sandbox::new();
     sandbox.pipe("a a a b b", "count -n 1 --min-count 3 -o pruned").ok();
     sandbox.run("merge pruned --min-count 2").fails(1, &["pruned with --min-count 3"]);

@@ -1,28 +1,27 @@
-//! Per-document inputs, whose models stay apart: part for part to a folder, or by name to a stream.
+//! Merges per-document results. Nothing is added up, because documents stay separate.
+//!
+//! In a folder, each input part becomes one output part. Printed output is sorted by the documents' names.
 
-use super::inputs::{Merged, Source};
-use crate::base::{Message, Result, Totals};
-use crate::engine::{Context, Operator, Plan, SourceGuard};
-use crate::result::read::{Rows, Span, SpanRows};
-use crate::result::statistics;
-use crate::result::write::{ByName, DocumentSink, write_by_name, write_part};
-use crate::runs::Run;
-use crate::runs::trie::Key;
-use crate::runs::{Partition, RunWriter};
+use super::inputs::{MergeInputs, MergeSource};
+use crate::base::{Result, Totals};
+use crate::engine::{Context, Operator, Plan, ResultKind, SourceGuard};
+use crate::result::read::{RangeRows, RowRange, Rows};
+use crate::result::write::{ByName, PerDocSink, write_by_name, write_part};
+use crate::runs::trie::KeyBuffer;
+use crate::runs::{Partition, Run, RunWriter};
 use crate::store::input::{InputFile, Task};
-use crate::store::output::Manifest;
 use crate::store::output::Written;
 
-pub struct Documents {
-    pub merged: Merged,
+pub struct CopyDocuments {
+    pub inputs: MergeInputs,
     pub to_folder: bool,
 }
 
-/// Copies the models of the part with this number.
-fn copy<S: DocumentSink>(span: &Span, number: usize, out: &mut S) -> Result<()> {
-    let (mut documents, mut key) = (span.part.documents()?, Key::default());
+/// Copies the documents of the part with this number, including those that have no rows.
+fn copy<S: PerDocSink>(range: &RowRange, number: usize, out: &mut S) -> Result<()> {
+    let (mut documents, mut key) = (range.part.documents()?, KeyBuffer::default());
     let (mut next, mut next_row) = (0, documents.first_row(0)?);
-    let mut begin_up_to = |row: u64, key: &mut Key, out: &mut S| {
+    let mut begin_up_to = |row: u64, key: &mut KeyBuffer, out: &mut S| {
         while next_row <= row && next < documents.count() {
             key.restart(&[]);
             out.begin_document(documents.name(next)?, [number as u64, 0, next])?;
@@ -31,7 +30,7 @@ fn copy<S: DocumentSink>(span: &Span, number: usize, out: &mut S) -> Result<()> 
         }
         Ok(())
     };
-    SpanRows::new(span, &[], None).for_each(|row| {
+    RangeRows::new(range, &[], None).for_each(|row| {
         begin_up_to(row.number, &mut key, out)?;
         key.set_text(row.ngram)?;
         key.send(row.tally, out)
@@ -39,24 +38,20 @@ fn copy<S: DocumentSink>(span: &Span, number: usize, out: &mut S) -> Result<()> 
     begin_up_to(u64::MAX, &mut key, out)
 }
 
-impl Operator for Documents {
+impl Operator for CopyDocuments {
     type Source = Task;
     type Mapper = (RunWriter, Totals);
 
     fn options(&self) -> serde_json::Value {
-        self.merged.to_json()
+        self.inputs.to_json()
+    }
+
+    fn result_kind(&self) -> &dyn ResultKind {
+        &self.inputs.options
     }
 
     fn plan(&self, _files: Vec<InputFile>, _parts: Option<usize>) -> Result<Plan> {
-        Ok(Plan { tasks: self.merged.tasks(), partitions: (!self.to_folder).then_some(1) })
-    }
-
-    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
-        statistics::add_to_manifest(statistics, manifest);
-    }
-
-    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
-        statistics::input_was_empty(result)
+        Ok(Plan { tasks: self.inputs.tasks(), partitions: (!self.to_folder).then_some(1) })
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Task> {
@@ -69,18 +64,18 @@ impl Operator for Documents {
 
     fn map(&self, (run_writer, seen): &mut Self::Mapper, task: SourceGuard<'_, Task>, context: &Context) -> Result<()> {
         let number = task.id.0;
-        let Source::Span(span, ..) = &self.merged.sources[number] else {
+        let MergeSource::Part(range, ..) = &self.inputs.sources[number] else {
             unreachable!("a counts file has no documents")
         };
-        let totals = if number == 0 { self.merged.totals.clone() } else { Totals::default() };
+        let totals = if number == 0 { self.inputs.totals.clone() } else { Totals::default() };
         if self.to_folder {
-            let written = write_part(&self.merged.options, Partition(number), context.target(), |writer| {
-                copy(span, number, writer)
+            let written = write_part(&self.inputs.options, Partition(number), context.target(), |writer| {
+                copy(range, number, writer)
             })?;
             context.commit(Written { totals, ..written });
         } else {
             let mut by_name = ByName::new(context, run_writer);
-            copy(span, number, &mut by_name)?;
+            copy(range, number, &mut by_name)?;
             by_name.finish()?;
             seen.absorb(&totals);
         }
@@ -92,10 +87,6 @@ impl Operator for Documents {
     }
 
     fn reduce(&self, partition: Partition, runs: Vec<Run>, context: &Context) -> Result<Written> {
-        write_part(&self.merged.options, partition, context.target(), |writer| write_by_name(runs, context, writer))
-    }
-
-    fn ways_to_shrink(&self) -> Vec<Message> {
-        self.merged.options.ways_to_shrink()
+        write_part(&self.inputs.options, partition, context.target(), |writer| write_by_name(runs, context, writer))
     }
 }

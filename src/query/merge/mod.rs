@@ -1,31 +1,20 @@
-//! `merge`: results and counts files to one sorted stream, another format, a subset, or their sum.
+//! `merge` adds up results and counts files. With one input, it converts, filters or prints that input.
 
+mod compatible;
 mod documents;
 mod inputs;
+mod options;
 mod print;
 mod sum;
 
 use crate::base::Result;
 use crate::engine::{Setup, World};
-use crate::result::{Format, Orders};
+use crate::result::Grouping;
 use crate::store::input::Inputs;
 use crate::store::output::Manifest;
 
-use inputs::Merged;
-pub(super) use inputs::OWN_OPTIONS;
-
-/// What to keep, and in what format. The default keeps everything, as TSV.
-#[derive(Clone, Debug, Default)]
-pub struct MergeOptions {
-    /// Only these orders, which every input must have.
-    pub orders: Option<Orders>,
-    /// Only n-grams whose sum is at least this.
-    pub min_count: u64,
-    /// Only the model of the document with this name, from each input.
-    pub document: Option<Vec<u8>>,
-    /// The format to write.
-    pub format: Format,
-}
+use inputs::MergeInputs;
+pub use options::MergeOptions;
 
 /// Sums the inputs of `setup`, which are result folders and sorted counts files. The documents of
 /// per-document results stay apart. A sum that would be wrong is refused.
@@ -47,14 +36,14 @@ pub struct MergeOptions {
 /// # Ok::<(), tallygram::Error>(())
 /// ```
 pub fn merge(world: &mut World, options: &MergeOptions, setup: &Setup) -> Result<Option<Manifest>> {
-    let merged = Merged::open(&setup.inputs.paths, options)?;
+    let inputs = MergeInputs::open(&setup.inputs.paths, options)?;
     let to_folder = setup.destination.path().is_some();
-    merged.options.check(to_folder)?;
-    // The engine needs one file of each input, to see that none lies in the output folder.
-    let setup = Setup { inputs: Inputs::new(&merged.paths), ..setup.clone() };
-    match (merged.options.scope.is_per_doc(), to_folder) {
-        (true, _) => world.run(documents::Documents { merged, to_folder }, &setup),
-        (_, true) => world.run(sum::Sum(merged), &setup),
-        (_, false) => world.run(print::Print(merged), &setup),
+    inputs.options.check(to_folder)?;
+    // The engine needs one file of each input, to check that none is in the output folder.
+    let setup = Setup { inputs: Inputs::new(&inputs.paths), ..setup.clone() };
+    match (inputs.options.grouping(), to_folder) {
+        (Grouping::Document, _) => world.run(documents::CopyDocuments { inputs, to_folder }, &setup),
+        (Grouping::Corpus, true) => world.run(sum::Sum(inputs), &setup),
+        (Grouping::Corpus, false) => world.run(print::Print(inputs), &setup),
     }
 }

@@ -1,24 +1,24 @@
-//! Corpus-wide inputs to a folder. A part whose partition lies within one of the sum's goes straight
-//! into that merge. All else is dealt out to the partitions first.
+//! Writes the sum of corpus-wide inputs to a folder.
+//!
+//! An input part whose keys all belong to one partition of the sum is read directly by that partition's reducer.
+//! The rows of all other inputs are first distributed to the partitions, in the map phase.
 
-use super::inputs::{Merged, Source};
-use crate::base::{Message, Result, Totals};
-use crate::engine::{Context, Operator, Plan, SourceGuard};
-use crate::result::read::{Row, Rows, SpanRows};
-use crate::result::statistics;
+use super::inputs::{MergeInputs, MergeSource};
+use crate::base::{Result, Totals};
+use crate::engine::{Context, Operator, Plan, ResultKind, SourceGuard};
+use crate::result::read::{RangeRows, Row, Rows};
 use crate::result::write::{ByPartition, merge_partition_with, write_part};
-use crate::runs::Run;
-use crate::runs::{Partition, RunWriter};
+use crate::runs::{Partition, Run, RunWriter};
 use crate::store::input::{InputFile, Task};
-use crate::store::output::Manifest;
 use crate::store::output::Written;
 
-pub struct Sum(pub Merged);
+pub struct Sum(pub MergeInputs);
 
-/// The one partition, of `partitions`, that holds all of a source.
-fn home(source: &Source, partitions: usize) -> Option<Partition> {
+/// The partition, among `partitions`, that has all keys of a source, if there is one. Partitions nest: for example,
+/// partitions 6 and 7 of 8 are both inside partition 3 of 4.
+fn enclosing_partition(source: &MergeSource, partitions: usize) -> Option<Partition> {
     match *source {
-        Source::Span(_, partition, of) if of.is_multiple_of(partitions) => {
+        MergeSource::Part(_, partition, of) if of.is_multiple_of(partitions) => {
             Some(Partition(partition.0 / (of / partitions)))
         }
         _ => None,
@@ -33,21 +33,17 @@ impl Operator for Sum {
         self.0.to_json()
     }
 
+    fn result_kind(&self) -> &dyn ResultKind {
+        &self.0.options
+    }
+
     fn plan(&self, _files: Vec<InputFile>, parts: Option<usize>) -> Result<Plan> {
-        let suits = |source: &Source| match source {
-            Source::Span(.., partitions) => *partitions,
-            // Counts take about ten times the room of their text.
-            Source::File(file) => Partition::count_for(file.size.map(|size| size * file.expansion() / 10)),
+        let suitable = |source: &MergeSource| match source {
+            MergeSource::Part(.., partitions) => *partitions,
+            // Counts take about ten times the space of their text.
+            MergeSource::File(file) => Partition::count_for(file.size.map(|size| size * file.expansion() / 10)),
         };
-        Ok(Plan { tasks: self.0.tasks(), partitions: parts.or(self.0.sources.iter().map(suits).max()) })
-    }
-
-    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
-        statistics::add_to_manifest(statistics, manifest);
-    }
-
-    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
-        statistics::input_was_empty(result)
+        Ok(Plan { tasks: self.0.tasks(), partitions: parts.or(self.0.sources.iter().map(suitable).max()) })
     }
 
     fn open(&self, task: Task, _context: &Context) -> Result<Task> {
@@ -69,14 +65,14 @@ impl Operator for Sum {
             totals.absorb(&self.0.totals);
         }
         context.progress(task.slices[0].file.size.unwrap_or(0))?;
-        if home(source, context.partitions()).is_none() {
-            let mut dealer = ByPartition::new(context, run_writer);
-            let deal = |row: Row<'_>| dealer.add(row.ngram, row.tally);
+        if enclosing_partition(source, context.partitions()).is_none() {
+            let mut by_partition = ByPartition::new(context, run_writer);
+            let add = |row: Row<'_>| by_partition.add(row.ngram, row.tally);
             match source {
-                Source::Span(span, ..) => SpanRows::new(span, &[], None).for_each(deal)?,
-                Source::File(file) => self.0.foreign(file).for_each(deal)?,
+                MergeSource::Part(range, ..) => RangeRows::new(range, &[], None).for_each(add)?,
+                MergeSource::File(file) => self.0.foreign(file).for_each(add)?,
             }
-            dealer.finish()?;
+            by_partition.finish()?;
         }
         task.finish();
         Ok(())
@@ -88,14 +84,10 @@ impl Operator for Sum {
 
     fn reduce(&self, partition: Partition, runs: Vec<Run>, context: &Context) -> Result<Written> {
         let partitions = context.partitions();
-        let whole = self.0.sources.iter().filter(|source| home(source, partitions) == Some(partition));
+        let whole = self.0.sources.iter().filter(|source| enclosing_partition(source, partitions) == Some(partition));
         let streams = whole.map(|source| self.0.stream(source, &[], None)).collect();
         write_part(&self.0.options, partition, context.target(), |writer| {
             merge_partition_with(runs, streams, context, writer)
         })
-    }
-
-    fn ways_to_shrink(&self) -> Vec<Message> {
-        self.0.options.ways_to_shrink()
     }
 }

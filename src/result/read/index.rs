@@ -6,11 +6,11 @@ use memchr::memrchr;
 
 use super::lines::{LineCursor, partition_point};
 use crate::base::Result;
-use crate::result::index_key;
+use crate::result::row::index_key;
 use crate::store::output::Checksum;
 
-/// One block of a part.
-pub struct BlockEntry {
+/// What the index says about one block of a part.
+pub struct BlockInfo {
     pub bytes: Range<u64>,
     pub rows: Range<u64>,
     pub checksum: Checksum,
@@ -22,7 +22,7 @@ fn number(digits: &[u8], radix: u32) -> Option<u64> {
     u64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }
 
-impl BlockEntry {
+impl BlockInfo {
     /// Parses a line of an index. In format version 1 it ends with a whole n-gram, which is cut to its key here.
     pub fn parse(line: &[u8]) -> Option<Self> {
         let mut fields = line.splitn(6, |&byte| byte == b'\t');
@@ -37,13 +37,13 @@ impl BlockEntry {
 }
 
 /// The documents of a per-document part, numbered from 0 in the order of the input.
-pub struct Documents<'a> {
+pub struct DocumentIndex<'a> {
     lines: LineCursor<'a>,
     /// Where the last search by row ended.
     last_found: u64,
 }
 
-impl<'a> Documents<'a> {
+impl<'a> DocumentIndex<'a> {
     pub fn new(lines: LineCursor<'a>) -> Self {
         Self { lines, last_found: 0 }
     }
@@ -71,7 +71,7 @@ impl<'a> Documents<'a> {
         self.lines.parse(document, |line| number(&line[memrchr(b'\t', line)? + 1..], 10))
     }
 
-    /// The document that has this row. It is fastest to ask in rising order.
+    /// The document that has this row. It is fastest to ask for rows in increasing order.
     pub fn at_row(&mut self, row: u64) -> Result<u64> {
         let from = if self.first_row(self.last_found)? <= row { self.last_found } else { 0 };
         let next = partition_point(from..self.count(), |document| Ok(self.first_row(document)? <= row))?;

@@ -1,20 +1,19 @@
 //! Random access to the lines of an index file, without holding the file in memory.
 //!
-//! The manifest has one checksum for the whole file. So the file is read through once, to check it and
+//! The manifest has one checksum for the whole file. So the file is read once from start to end, to check it and
 //! to cut it into *pages* of whole lines. Only the position and the checksum of each page are kept. A
 //! [`LineCursor`] then holds one page at a time.
 
-use std::fs::File;
 use std::hash::Hasher;
-use std::io::ErrorKind;
+use std::io;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use memchr::{memchr_iter, memrchr};
 use twox_hash::XxHash3_64;
 
-use crate::base::{Error, Result, index};
+use crate::base::{Error, ErrorKind, Result, index};
+use crate::store::Object;
 use crate::store::output::{Checksum, FileSum, Snapshot};
 
 /// A page is at most this large, unless a single line is larger.
@@ -35,22 +34,22 @@ pub struct LineFile {
 }
 
 /// Reads a range of `file`, which is the file that `sum` describes or lies in that folder.
-pub fn read_range(snapshot: &Snapshot, sum: &FileSum, file: &File, range: Range<u64>) -> Result<Vec<u8>> {
+pub fn read_range(snapshot: &Snapshot, sum: &FileSum, file: &Object, range: Range<u64>) -> Result<Vec<u8>> {
     if range.end > sum.bytes {
         return Err(snapshot.damaged(sum));
     }
     let mut bytes = vec![0; index(range.end - range.start)];
     match file.read_exact_at(&mut bytes, range.start) {
         Ok(()) => Ok(bytes),
-        Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => Err(snapshot.damaged(sum)),
-        Err(cause) => Err(Error::data(Error::io("read", &snapshot.path(sum), &cause))),
+        Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => Err(snapshot.damaged(sum)),
+        Err(cause) => Err(Error::io("read", &snapshot.path(sum), &cause).with_kind(ErrorKind::Data)),
     }
 }
 
 impl LineFile {
-    /// Reads the file through, and fails unless it is as it was written.
+    /// Reads the whole file, and fails unless it is as it was written.
     pub fn open(snapshot: &Arc<Snapshot>, sum: &FileSum) -> Result<Self> {
-        let (file, mut hasher) = (snapshot.file(sum)?, XxHash3_64::default());
+        let (file, mut hasher) = (snapshot.object(sum)?, XxHash3_64::default());
         let (mut pages, mut lines) = (Vec::new(), 0);
         let (mut start, mut size) = (0, PAGE_BYTES);
         while start < sum.bytes {
@@ -94,7 +93,7 @@ impl LineCursor<'_> {
         self.file.lines
     }
 
-    /// The line with this number, from 0, as `parse` reads it. A line that is missing or does not parse is damage.
+    /// The line with this number, from 0, as `parse` reads it. A line that is missing or does not parse means damage.
     #[inline]
     pub fn parse<'s, T>(&'s mut self, number: u64, parse: impl FnOnce(&'s [u8]) -> Option<T>) -> Result<T> {
         if number < self.first_line || number - self.first_line + 1 >= self.starts.len() as u64 {
@@ -114,7 +113,7 @@ impl LineCursor<'_> {
             return Err(self.damaged());
         }
         let page = &pages[pages.partition_point(|page| page.first_line <= line) - 1];
-        let text = read_range(snapshot, sum, &*snapshot.file(sum)?, page.bytes.clone())?;
+        let text = read_range(snapshot, sum, &snapshot.object(sum)?, page.bytes.clone())?;
         if Checksum::of(&text) != page.checksum {
             return Err(self.damaged());
         }

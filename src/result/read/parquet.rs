@@ -1,4 +1,4 @@
-//! A row group of one of our own Parquet parts.
+//! Reads a row group of a Parquet part.
 
 use std::sync::Arc;
 
@@ -9,32 +9,32 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
 
-use super::Row;
-use super::index::BlockEntry;
+use super::index::BlockInfo;
 use crate::base::{Result, index};
-use crate::result::Scope;
+use crate::result::row::Row;
+use crate::result::scope::Columns;
 use crate::runs::trie::Tally;
 
 pub struct Footer {
     metadata: ParquetMetaData,
     /// The number of the first row of each row group.
     first_rows: Vec<u64>,
-    scope: Scope,
+    columns: Columns,
 }
 
-/// One block, which the library reads by its offsets in the whole file.
-struct Window {
+/// The bytes of one block. The Parquet library asks for them by their offsets in the whole file.
+struct BlockBytes {
     offset: u64,
     bytes: Bytes,
 }
 
-impl Length for Window {
+impl Length for BlockBytes {
     fn len(&self) -> u64 {
         self.offset + self.bytes.len() as u64
     }
 }
 
-impl ChunkReader for Window {
+impl ChunkReader for BlockBytes {
     type T = bytes::buf::Reader<Bytes>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
@@ -46,39 +46,45 @@ impl ChunkReader for Window {
     }
 }
 
-pub struct Columns {
+pub struct DecodedRowGroup {
     ngrams: Vec<ByteArray>,
     counts: Vec<i64>,
     documents: Vec<i64>,
 }
 
 impl Footer {
-    pub fn parse(footer: &[u8], scope: Scope) -> Option<Self> {
+    pub(super) fn parse(footer: &[u8], columns: Columns) -> Option<Self> {
         let (metadata, _length_and_magic) = footer.split_last_chunk::<8>()?;
         let metadata = ParquetMetaDataReader::decode_metadata(metadata).ok()?;
         let first_rows = metadata
             .row_groups()
             .iter()
             .scan(0_u64, |next, group| Some(std::mem::replace(next, next.wrapping_add_signed(group.num_rows()))));
-        Some(Self { first_rows: first_rows.collect(), metadata, scope })
+        Some(Self { first_rows: first_rows.collect(), metadata, columns })
     }
 
-    pub fn decode(&self, block: &BlockEntry, stored: Vec<u8>) -> Option<Columns> {
+    pub fn decode(&self, block: &BlockInfo, stored: Vec<u8>) -> Option<DecodedRowGroup> {
         let group = self.first_rows.binary_search(&block.rows.start).ok()?;
-        let window = Arc::new(Window { offset: block.bytes.start, bytes: stored.into() });
-        let (first, rows) = (usize::from(self.scope.is_per_doc()), index(block.rows.end - block.rows.start));
-        let documents = match self.scope {
-            Scope::DocFreq => self.column::<Int64Type>(&window, group, first + 3, rows)?,
-            _ => Vec::new(),
+        let window = Arc::new(BlockBytes { offset: block.bytes.start, bytes: stored.into() });
+        let (first, rows) = (usize::from(self.columns.name), index(block.rows.end - block.rows.start));
+        let documents = match self.columns.doc_freq {
+            true => self.column::<Int64Type>(&window, group, first + 3, rows)?,
+            false => Vec::new(),
         };
-        Some(Columns {
+        Some(DecodedRowGroup {
             ngrams: self.column::<ByteArrayType>(&window, group, first, rows)?,
             counts: self.column::<Int64Type>(&window, group, first + 2, rows)?,
             documents,
         })
     }
 
-    fn column<T: DataType>(&self, window: &Arc<Window>, group: usize, column: usize, rows: usize) -> Option<Vec<T::T>> {
+    fn column<T: DataType>(
+        &self,
+        window: &Arc<BlockBytes>,
+        group: usize,
+        column: usize,
+        rows: usize,
+    ) -> Option<Vec<T::T>> {
         let chunk = self.metadata.row_groups().get(group)?.columns().get(column)?;
         let pages = SerializedPageReader::new(Arc::clone(window), chunk, rows, None).ok()?;
         let mut values = Vec::new();
@@ -89,7 +95,7 @@ impl Footer {
     }
 }
 
-impl Columns {
+impl DecodedRowGroup {
     pub fn visit(&self, first: u64, mut visit: impl FnMut(Row<'_>) -> Result<bool>) -> Result<()> {
         for (row, (ngram, &count)) in self.ngrams.iter().zip(&self.counts).enumerate() {
             let repeats = self.documents.get(row).map_or(0, |&documents| count.abs_diff(documents));

@@ -1,12 +1,11 @@
-//! Sorted rows, a block at a time, and the same as the bytes of a run.
+//! Reads sorted rows a block at a time, and turns them into a run for a merge.
 
 use std::io::{self, Read};
 
-use super::span::SpanReader;
-use super::{Row, Span};
+use super::range::{RangeReader, RowRange};
 use crate::base::Result;
-use crate::result::index_key;
-use crate::runs::trie::{Encoder, Key, Stream};
+use crate::result::row::{Row, index_key};
+use crate::runs::trie::{KeyBuffer, RecordWriter, RunStream};
 
 /// Rows in byte order.
 pub trait Rows: Sized {
@@ -20,37 +19,37 @@ pub trait Rows: Sized {
     }
 
     /// The rows as a run, for a merge.
-    fn into_stream<'a>(self) -> Stream<'a>
+    fn into_stream<'a>(self) -> RunStream<'a>
     where
         Self: 'a,
     {
-        Box::new(RunBytes { rows: self, coder: None, run: io::Cursor::default(), ended: false })
+        Box::new(RunBytes { rows: self, key: None, records: RecordWriter::default(), read: 0, ended: false })
     }
 }
 
-/// The rows of a span whose n-grams are at least `from`, and less than `to` if there is one.
-pub struct SpanRows<'a> {
-    span: &'a Span,
+/// The rows of a range whose n-grams are at least `from`, and less than `to` if there is one.
+pub struct RangeRows<'a> {
+    range: &'a RowRange,
     from: &'a [u8],
     to: Option<&'a [u8]>,
-    /// The reader and its next block. It is made at the first read, so that rows that wait their turn cost no memory.
-    next: Option<(SpanReader<'a>, u64)>,
+    /// The reader and its next block. It is made at the first read, so that a merge can hold many unread ranges.
+    next: Option<(RangeReader<'a>, u64)>,
 }
 
-impl<'a> SpanRows<'a> {
-    pub fn new(span: &'a Span, from: &'a [u8], to: Option<&'a [u8]>) -> Self {
-        Self { span, from, to, next: None }
+impl<'a> RangeRows<'a> {
+    pub fn new(range: &'a RowRange, from: &'a [u8], to: Option<&'a [u8]>) -> Self {
+        Self { range, from, to, next: None }
     }
 }
 
-impl Rows for SpanRows<'_> {
+impl Rows for RangeRows<'_> {
     fn more(&mut self, mut visit: impl FnMut(Row<'_>) -> Result<()>) -> Result<bool> {
         // Rows are compared with `from` only in the first block, and with `to` only where they may reach it.
         let from = (self.next.is_none() && !self.from.is_empty()).then_some(self.from);
         let (reader, next) = match &mut self.next {
             Some(next) => next,
             none => {
-                let mut reader = self.span.reader()?;
+                let mut reader = self.range.reader()?;
                 let start = reader.blocks.start;
                 let first = from.map_or(Ok(start), |from| reader.block_of(from, start))?;
                 none.insert((reader, first))
@@ -74,26 +73,30 @@ impl Rows for SpanRows<'_> {
     }
 }
 
+/// Encodes rows as a run, while that is read.
 struct RunBytes<R> {
     rows: R,
-    /// Made at the first read, so that a stream that waits its turn costs no memory.
-    coder: Option<(Key, Encoder<Vec<u8>>)>,
-    run: io::Cursor<Vec<u8>>,
+    /// Made at the first read, so that a merge can hold many unread streams.
+    key: Option<KeyBuffer>,
+    /// The records of the latest rows, and how many of their bytes have been read.
+    records: RecordWriter,
+    read: usize,
     ended: bool,
 }
 
 impl<R: Rows> Read for RunBytes<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.run.position() == self.run.get_ref().len() as u64 && !self.ended {
-            let (key, encoder) = self.coder.get_or_insert_with(|| (Key::default(), Encoder::new(Vec::new())));
+        while self.read == self.records.size() && !self.ended {
+            let (key, records) = (self.key.get_or_insert_default(), &mut self.records);
+            records.clear();
+            self.read = 0;
             self.ended = !self.rows.more(|row| {
                 key.set_text(row.ngram)?;
-                key.send(row.tally, encoder)
+                key.send(row.tally, records)
             })?;
-            self.run.set_position(0);
-            self.run.get_mut().clear();
-            std::mem::swap(self.run.get_mut(), encoder.drained()?);
         }
-        self.run.read(buffer)
+        let size = (&self.records.encoded()[self.read..]).read(buffer)?;
+        self.read += size;
+        Ok(size)
     }
 }

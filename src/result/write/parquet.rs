@@ -3,9 +3,8 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use parquet::basic::Compression;
-use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
+use parquet::column::writer::ColumnWriterImpl;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::SortingColumn;
@@ -13,32 +12,32 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
-use super::Block;
-use super::prefixes::Prefixes;
-use crate::base::{Error, ErrorKind, Result, narrow};
-use crate::result::Scope;
-use crate::runs::trie::{Key, Tally};
+use super::block::{Block, ColumnChunk};
+use super::prefixes::NgramColumn;
+use crate::base::{Error, ErrorKind, Result, Setting, message, narrow};
+use crate::result::scope::Columns;
+use crate::runs::trie::{KeyBuffer, Tally};
 
 const GROUP_ROWS: usize = 1 << 17;
 const GROUP_BYTES: usize = 4 << 20;
 
-fn schema(scope: Scope) -> TypePtr {
-    let doc = if scope.is_per_doc() { "required binary doc (STRING);" } else { "" };
-    let documents = if scope == Scope::DocFreq { "required int64 documents;" } else { "" };
+fn schema(columns: Columns) -> TypePtr {
+    let doc = if columns.name { "required binary doc (STRING);" } else { "" };
+    let documents = if columns.doc_freq { "required int64 documents;" } else { "" };
     let text = format!(
         "message counts {{ {doc} required binary ngram (STRING); required int32 n; required int64 count; {documents} }}"
     );
     Arc::new(parquet::schema::parser::parse_message_type(&text).expect("the schema is well formed"))
 }
 
-fn properties(scope: Scope) -> Arc<WriterProperties> {
+fn properties(columns: Columns) -> Arc<WriterProperties> {
     let by_ngram = SortingColumn { column_idx: 0, descending: false, nulls_first: false };
     let builder = WriterProperties::builder()
         .set_created_by("tallygram".to_owned())
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
-        .set_sorting_columns((!scope.is_per_doc()).then(|| vec![by_ngram]));
+        .set_sorting_columns((!columns.name).then(|| vec![by_ngram]));
     Arc::new(builder.build())
 }
 
@@ -47,27 +46,27 @@ fn failure(cause: ParquetError) -> Error {
 }
 
 /// The rows of the next row group.
-pub struct RowGroup {
-    scope: Scope,
+pub struct RowGroupEncoder {
+    columns: Columns,
     schema: SchemaDescriptor,
     properties: Arc<WriterProperties>,
     /// The name of each document, and its first row.
     names: Vec<(ByteArray, usize)>,
-    ngrams: Prefixes,
+    ngrams: NgramColumn,
     orders: Vec<i32>,
     counts: Vec<i64>,
     documents: Vec<i64>,
 }
 
-impl RowGroup {
-    pub fn new(scope: Scope) -> Self {
-        let (schema, properties) = (SchemaDescriptor::new(schema(scope)), properties(scope));
+impl RowGroupEncoder {
+    pub fn new(columns: Columns) -> Self {
+        let (schema, properties) = (SchemaDescriptor::new(schema(columns)), properties(columns));
         Self {
-            scope,
+            columns,
             schema,
             properties,
             names: Vec::new(),
-            ngrams: Prefixes::default(),
+            ngrams: NgramColumn::default(),
             orders: Vec::new(),
             counts: Vec::new(),
             documents: Vec::new(),
@@ -80,10 +79,13 @@ impl RowGroup {
 
     /// Adds a row, and returns whether the group is full.
     #[inline(never)]
-    pub fn add(&mut self, key: &mut Key, tally: Tally) -> Result<bool> {
-        let too_large = |_| Error::data("a count is beyond Parquet's 63 bits. Choose another --format");
+    pub fn add(&mut self, key: &mut KeyBuffer, tally: Tally) -> Result<bool> {
+        let too_large = |_| {
+            Error::data("a count does not fit in Parquet's 63 bits")
+                .remedy(message!["choose another format, such as ", Setting::Format.set_to("tsv")])
+        };
         self.counts.push(tally.count.try_into().map_err(too_large)?);
-        if self.scope == Scope::DocFreq {
+        if self.columns.doc_freq {
             self.documents.push(tally.documents().cast_signed());
         }
         self.orders.push(narrow(key.depth()));
@@ -93,7 +95,7 @@ impl RowGroup {
 
     pub fn close(&mut self, block: &mut Block) -> Result<()> {
         block.columns = if self.counts.is_empty() { Vec::new() } else { self.encode().map_err(failure)? };
-        // The last document may go on in the next group.
+        // The last document may continue in the next group.
         self.names.drain(..self.names.len().saturating_sub(1));
         self.names.iter_mut().for_each(|(_, row)| *row = 0);
         self.orders.clear();
@@ -102,9 +104,9 @@ impl RowGroup {
         Ok(())
     }
 
-    fn encode(&mut self) -> Result<Vec<Column>, ParquetError> {
+    fn encode(&mut self) -> Result<Vec<ColumnChunk>, ParquetError> {
         let mut columns = Vec::new();
-        if self.scope.is_per_doc() {
+        if self.columns.name {
             let ends = self.names.iter().skip(1).map(|(_, row)| *row).chain([self.counts.len()]);
             let names = self
                 .names
@@ -113,10 +115,10 @@ impl RowGroup {
                 .flat_map(|((name, start), end)| std::iter::repeat_n(name.clone(), end - start));
             self.column::<ByteArrayType>(&mut columns, names)?;
         }
-        columns.push(self.ngrams.take(self.schema.column(columns.len()), !self.scope.is_per_doc())?);
+        columns.push(self.ngrams.take(self.schema.column(columns.len()), !self.columns.name)?);
         self.column::<Int32Type>(&mut columns, self.orders.iter().copied())?;
         self.column::<Int64Type>(&mut columns, self.counts.iter().copied())?;
-        if self.scope == Scope::DocFreq {
+        if self.columns.doc_freq {
             self.column::<Int64Type>(&mut columns, self.documents.iter().copied())?;
         }
         Ok(columns)
@@ -124,18 +126,18 @@ impl RowGroup {
 
     fn column<T: DataType>(
         &self,
-        columns: &mut Vec<Column>,
+        columns: &mut Vec<ColumnChunk>,
         mut values: impl Iterator<Item = T::T>,
     ) -> Result<(), ParquetError> {
         let mut bytes = TrackedWrite::new(Vec::new());
         let pages = Box::new(SerializedPageWriter::new(&mut bytes));
         let mut writer =
             ColumnWriterImpl::<T>::new(self.schema.column(columns.len()), Arc::clone(&self.properties), pages);
-        let mut some = Vec::new();
+        let mut batch = Vec::new();
         loop {
-            some.clear();
-            some.extend(values.by_ref().take(1024));
-            if writer.write_batch(&some, None, None)? == 0 {
+            batch.clear();
+            batch.extend(values.by_ref().take(1024));
+            if writer.write_batch(&batch, None, None)? == 0 {
                 break;
             }
         }
@@ -145,19 +147,16 @@ impl RowGroup {
     }
 }
 
-/// An encoded column of a row group.
-pub type Column = (Bytes, ColumnCloseResult);
-
-/// Lays row groups end to end, and gives back the bytes of the file as they come.
+/// Joins row groups into a Parquet file. It returns the file's bytes piece by piece, and keeps only the footer.
 pub struct ParquetFile(SerializedFileWriter<Vec<u8>>);
 
 impl ParquetFile {
-    pub fn new(scope: Scope) -> Result<Self> {
-        SerializedFileWriter::new(Vec::new(), schema(scope), properties(scope)).map(Self).map_err(failure)
+    pub fn new(columns: Columns) -> Result<Self> {
+        SerializedFileWriter::new(Vec::new(), schema(columns), properties(columns)).map(Self).map_err(failure)
     }
 
-    /// Adds a row group unless it has no columns, and takes the bytes so far.
-    pub fn add(&mut self, columns: Vec<Column>) -> Result<Vec<u8>> {
+    /// Adds a row group unless it has no columns, and returns the bytes of the file since the last call.
+    pub fn add(&mut self, columns: Vec<ColumnChunk>) -> Result<Vec<u8>> {
         if !columns.is_empty() {
             let mut group = self.0.next_row_group().map_err(failure)?;
             columns.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed)).map_err(failure)?;

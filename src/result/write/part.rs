@@ -2,49 +2,16 @@
 
 use std::io::Write;
 
-use super::model::MAGIC;
-use super::parquet::{Column, ParquetFile};
-use super::tsv::Lines;
+use super::block::{Block, BlockSink};
+use super::parquet::ParquetFile;
+use super::tsv::TsvEncoder;
 use crate::base::Result;
-use crate::result::{CountOptions, Format, Scope};
+use crate::result::model::MAGIC;
+use crate::result::{CountOptions, FileLayout, Format, Grouping};
 use crate::runs::Partition;
 use crate::store::output::{Checksum, Part, PartFile, PartFolder, Target, part_name};
 
-/// Some rows of a part, ready to be stored.
-#[derive(Default)]
-pub struct Block {
-    /// The block is the first `size` bytes of the buffer.
-    pub(super) buffer: Vec<u8>,
-    pub(super) size: usize,
-    /// In Parquet, the block is these columns.
-    pub(super) columns: Vec<Column>,
-    pub(super) rows: u64,
-    /// The index key of the n-gram in the first row.
-    pub(super) first: Vec<u8>,
-    /// The documents that start in the block, each with its row there.
-    pub(super) documents: Vec<(String, u64)>,
-}
-
-impl Block {
-    /// Makes the block just these bytes.
-    pub fn set(&mut self, bytes: Vec<u8>) {
-        (self.size, self.buffer) = (bytes.len(), bytes);
-    }
-
-    pub(super) fn memory(&self) -> usize {
-        self.buffer.capacity()
-            + self.columns.iter().map(|(bytes, _)| bytes.len()).sum::<usize>()
-            + self.documents.len() * 64
-    }
-}
-
-/// Takes blocks in order.
-pub trait Blocks {
-    /// Takes a block, and may leave an empty one in its place.
-    fn put(&mut self, block: &mut Block) -> Result<()>;
-}
-
-enum Store {
+enum PartOutput {
     File(PartFile),
     Folder(PartFolder),
 }
@@ -52,9 +19,9 @@ enum Store {
 /// A part that is being written.
 pub struct PartWriter {
     format: Format,
-    store: Store,
+    output: PartOutput,
     parquet: Option<ParquetFile>,
-    /// Standard output has neither.
+    /// The index of blocks, and that of documents. A part that is printed has neither.
     index: Option<PartFile>,
     names: Option<PartFile>,
     /// The offset in the file, and the rows so far.
@@ -71,29 +38,30 @@ impl PartWriter {
         };
         let mut part = Self {
             format,
-            store: match options.scope {
-                Scope::OneFileEach => Store::Folder(target.folder(name.clone())?),
-                _ => Store::File(target.file(format!("{name}.{}", format.name()))?),
+            output: match options.file_layout() {
+                FileLayout::FilePerDocument => PartOutput::Folder(target.folder(name.clone())?),
+                FileLayout::FilePerPart => PartOutput::File(target.file(format!("{name}.{}", format.name()))?),
             },
-            parquet: (format == Format::Parquet).then(|| ParquetFile::new(options.scope)).transpose()?,
+            parquet: (format == Format::Parquet).then(|| ParquetFile::new(options.columns())).transpose()?,
             index: index("index", true)?,
-            names: index("names", options.scope.is_per_doc())?,
+            names: index("names", options.grouping() == Grouping::Document)?,
             offset: 0,
             rows: 0,
         };
         if let Some(parquet) = &mut part.parquet {
             let magic = parquet.add(Vec::new())?;
-            part.store(&magic, 0, &[])?;
+            part.append(&magic, 0, &[])?;
         } else if format == Format::Model {
-            part.store(MAGIC, 0, &[])?;
+            part.append(MAGIC, 0, &[])?;
         }
         Ok(part)
     }
 
-    fn store(&mut self, bytes: &[u8], rows: u64, first: &[u8]) -> Result<()> {
-        match &mut self.store {
-            Store::File(file) => file.write_all(bytes)?,
-            Store::Folder(folder) => folder.write(bytes)?,
+    /// Appends one block, and its line in the index.
+    fn append(&mut self, bytes: &[u8], rows: u64, first: &[u8]) -> Result<()> {
+        match &mut self.output {
+            PartOutput::File(file) => file.write_all(bytes)?,
+            PartOutput::Folder(folder) => folder.write(bytes)?,
         }
         if let Some(index) = &mut self.index {
             write!(index, "{}\t{}\t{}\t{rows}\t{:016x}\t", self.offset, bytes.len(), self.rows, Checksum::of(bytes).0)?;
@@ -108,17 +76,19 @@ impl PartWriter {
     /// Ends the part, and returns its entry for the manifest.
     pub fn finish(mut self) -> Result<Part> {
         if let Some(parquet) = self.parquet.take() {
-            self.store(&parquet.footer()?, 0, &[])?;
+            self.append(&parquet.footer()?, 0, &[])?;
         }
         // A compressed file of no bytes is not valid, so an empty one gets an empty block.
-        if self.offset == 0 && matches!((&self.store, self.format), (Store::File(_), Format::TsvGz | Format::TsvZst)) {
+        if self.offset == 0
+            && matches!((&self.output, self.format), (PartOutput::File(_), Format::TsvGz | Format::TsvZst))
+        {
             let mut block = Block::default();
-            Lines::new(self.format, false)?.close(&mut block)?;
+            TsvEncoder::new(self.format, false)?.close(&mut block)?;
             self.put(&mut block)?;
         }
-        let file = match self.store {
-            Store::File(file) => file.finish()?,
-            Store::Folder(folder) => folder.finish()?,
+        let file = match self.output {
+            PartOutput::File(file) => file.finish()?,
+            PartOutput::Folder(folder) => folder.finish()?,
         };
         Ok(Part {
             file,
@@ -127,10 +97,10 @@ impl PartWriter {
     }
 }
 
-impl Blocks for PartWriter {
+impl BlockSink for PartWriter {
     fn put(&mut self, block: &mut Block) -> Result<()> {
         for (name, row) in &block.documents {
-            if let Store::Folder(folder) = &mut self.store {
+            if let PartOutput::Folder(folder) = &mut self.output {
                 folder.begin(name, self.format.name())?;
                 self.offset = 0;
             }
@@ -142,6 +112,6 @@ impl Blocks for PartWriter {
             let bytes = parquet.add(std::mem::take(&mut block.columns))?;
             block.set(bytes);
         }
-        self.store(&block.buffer[..block.size], block.rows, &block.first)
+        self.append(&block.buffer[..block.size], block.rows, &block.first)
     }
 }

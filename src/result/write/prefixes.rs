@@ -1,6 +1,6 @@
 //! Parquet's column of n-grams, in its `DELTA_BYTE_ARRAY` encoding: for each row, how many bytes it
-//! shares with the row before, and the rest. The merge knows that already, and for the library to
-//! find it again from whole n-grams would double the time of a job.
+//! shares with the row before, and the rest. The records already say what is shared. If the Parquet
+//! library had to find that again from whole n-grams, a job would take twice as long.
 
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
@@ -11,26 +11,26 @@ use parquet::file::statistics::Statistics;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::parquet::Column;
+use super::block::ColumnChunk;
 use crate::base::{narrow, varint};
-use crate::runs::trie::Key;
+use crate::runs::trie::KeyBuffer;
 
-/// Longer n-grams are kept out of the footer.
+/// Longer n-grams are not stored in the footer as a column's minimum or maximum.
 const LONGEST_STATISTIC: usize = 4096;
 
 #[derive(Default)]
-pub struct Prefixes {
+pub struct NgramColumn {
     shared: Vec<i32>,
     rest_sizes: Vec<i32>,
     rests: Vec<u8>,
     last_size: usize,
-    /// The bytes of all n-grams, which a reader will hold.
+    /// The total size of the whole n-grams, which is the memory that a reader needs.
     pub text_bytes: usize,
 }
 
-impl Prefixes {
+impl NgramColumn {
     #[inline(always)]
-    pub fn add(&mut self, key: &mut Key) {
+    pub fn add(&mut self, key: &mut KeyBuffer) {
         let (words, shared) = (key.words(), key.sent_bytes().min(self.last_size));
         let (rest, end) = (words.after(shared), self.rests.len() + words.size() - shared);
         match rest.as_short() {
@@ -45,6 +45,7 @@ impl Prefixes {
         key.set_sent(key.depth());
     }
 
+    /// Rebuilds the last n-gram, from its end to its start.
     fn last(&self) -> Vec<u8> {
         let (mut last, mut known, mut end) = (vec![0; self.last_size], self.last_size, self.rests.len());
         for (&shared, &size) in self.shared.iter().zip(&self.rest_sizes).rev() {
@@ -58,8 +59,8 @@ impl Prefixes {
         last
     }
 
-    /// The rows so far as a column of one page, with its least and greatest value if it is `sorted`.
-    pub fn take(&mut self, column: ColumnDescPtr, sorted: bool) -> Result<Column, ParquetError> {
+    /// Removes all rows, and returns them as a column of one page. A `sorted` column gets its minimum and maximum.
+    pub fn take(&mut self, column: ColumnDescPtr, sorted: bool) -> Result<ColumnChunk, ParquetError> {
         let (rows, mut page) = (self.shared.len(), Vec::with_capacity(self.rests.len() + 3 * self.shared.len()));
         delta_binary_packed(&self.shared, &mut page);
         delta_binary_packed(&self.rest_sizes, &mut page);

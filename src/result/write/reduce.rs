@@ -3,13 +3,13 @@
 use crate::base::Result;
 use crate::engine::Context;
 use crate::runs::Run;
-use crate::runs::trie::{Sink, Stream, merge_runs, relayed};
+use crate::runs::trie::{RecordSink, RunStream, merge_runs, pipelined};
 
 /// Merges the runs into `sink`.
-pub fn merge_partition(runs: Vec<Run>, context: &Context, sink: &mut impl Sink) -> Result<()> {
-    // With few partitions, as when the result is printed, threads are free to merge while others write.
+pub fn merge_partition(runs: Vec<Run>, context: &Context, sink: &mut impl RecordSink) -> Result<()> {
+    // With few partitions, as when the result is printed, each can have one thread that merges and one that writes.
     if 2 * context.partitions() <= context.budget().threads {
-        return relayed(sink, |relay| merge_partition_with(runs, Vec::new(), context, relay));
+        return pipelined(sink, |channel| merge_partition_with(runs, Vec::new(), context, channel));
     }
     merge_partition_with(runs, Vec::new(), context, sink)
 }
@@ -17,9 +17,9 @@ pub fn merge_partition(runs: Vec<Run>, context: &Context, sink: &mut impl Sink) 
 /// Merges the runs and some streams into `sink`.
 pub fn merge_partition_with(
     runs: Vec<Run>,
-    streams: Vec<Stream<'_>>,
+    streams: Vec<RunStream<'_>>,
     context: &Context,
-    sink: &mut dyn Sink,
+    sink: &mut dyn RecordSink,
 ) -> Result<()> {
     merge_runs(runs, streams, context.budget().reduce, context.reduce_storage(), sink)
 }

@@ -1,157 +1,172 @@
-//! Records that come in one order and are wanted in another. Stretches of them are encoded as they
-//! come, and then shelved in the new order, so that the engine's merge does the rest.
+//! Reorders records that arrive in one order and are needed in another.
+//!
+//! Consecutive records that stay together form a *piece*. Pieces are encoded as they arrive. When they fill their
+//! memory, they are sorted and written as a segment, and the engine's merge of all segments does the rest.
 
 use std::ops::Range;
 
-use super::{DocumentSink, Writer, merge_partition};
-use crate::base::{Error, Result, index};
+use super::reduce::merge_partition;
+use super::writer::{PerDocSink, RowWriter};
+use crate::base::{Error, PaddedBytes, Result};
 use crate::engine::Context;
 use crate::result::{WordHash, partition_of};
-use crate::runs::Run;
-use crate::runs::trie::{Encoder, Key, MAX_DEPTH, Sink, Tally, Trie, Word};
-use crate::runs::{Partition, RunWriter};
+use crate::runs::trie::{KeyBuffer, MAX_DEPTH, MAX_WORD_BYTES, RecordSink, RecordWriter, Tally, Trie};
+use crate::runs::{Partition, Run, RunWriter};
 
-struct Stretches<'a, L> {
-    context: &'a Context,
-    run_writer: &'a mut RunWriter,
-    encoder: Encoder<Vec<u8>>,
-    /// The encoder's size when it was last emptied.
-    base: u64,
-    /// The partition and the label that order each stretch, and its bytes.
-    list: Vec<(Partition, L, Range<usize>)>,
+struct Piece<L> {
+    /// Pieces are sorted by partition, and then by label. Equal ones keep their order.
+    partition: Partition,
+    label: L,
+    bytes: Range<usize>,
 }
 
-impl<'a, L: Ord> Stretches<'a, L> {
+struct PieceSorter<'a, L> {
+    context: &'a Context,
+    run_writer: &'a mut RunWriter,
+    records: RecordWriter,
+    pieces: Vec<Piece<L>>,
+}
+
+impl<'a, L: Ord> PieceSorter<'a, L> {
     fn new(context: &'a Context, run_writer: &'a mut RunWriter) -> Self {
-        Self { context, run_writer, encoder: Encoder::new(Vec::new()), base: 0, list: Vec::new() }
+        Self { context, run_writer, records: RecordWriter::default(), pieces: Vec::new() }
     }
 
-    fn end_stretch(&mut self) -> usize {
-        let end = index(self.encoder.cut() - self.base);
-        self.list.last_mut().into_iter().for_each(|last| last.2.end = end);
-        end
+    fn end_piece(&mut self) {
+        self.records.end_record();
+        if let Some(last) = self.pieces.last_mut() {
+            last.bytes.end = self.records.size();
+        }
     }
 
-    fn begin(&mut self, partition: Partition, label: L) {
-        let start = self.end_stretch();
-        self.list.push((partition, label, start..start));
+    fn begin_piece(&mut self, partition: Partition, label: L) {
+        self.end_piece();
+        let start = self.records.size();
+        self.pieces.push(Piece { partition, label, bytes: start..start });
     }
 
     fn is_full(&self) -> bool {
-        index(self.encoder.size() - self.base) + self.list.len() * 96 >= (self.context.budget().merge / 2).max(4096)
+        // An estimate of the memory for one piece, with its label.
+        const PIECE_BYTES: usize = 96;
+        self.records.size() + self.pieces.len() * PIECE_BYTES >= (self.context.budget().merge / 2).max(4096)
     }
 
-    fn shelve(&mut self) -> Result<()> {
-        self.end_stretch();
-        self.base = self.encoder.size();
-        self.list.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-        let longest_record = self.encoder.longest_record();
-        let bytes = self.encoder.drained()?;
-        if !self.list.is_empty() {
+    /// Sorts the pieces, and writes them as one segment.
+    fn flush(&mut self) -> Result<()> {
+        self.end_piece();
+        self.pieces.sort_by(|a, b| (a.partition, &a.label).cmp(&(b.partition, &b.label)));
+        let (bytes, longest_record) = (self.records.encoded(), self.records.longest_record());
+        if !self.pieces.is_empty() {
             self.context.add_segment::<Trie>(self.run_writer, |partition, out| {
-                let from = &self.list[self.list.partition_point(|stretch| stretch.0 < partition)..];
+                let from = &self.pieces[self.pieces.partition_point(|piece| piece.partition < partition)..];
                 from.iter()
-                    .take_while(|stretch| stretch.0 == partition)
-                    .try_for_each(|stretch| out.splice(&bytes[stretch.2.clone()], longest_record))
+                    .take_while(|piece| piece.partition == partition)
+                    .try_for_each(|piece| out.push_encoded(&bytes[piece.bytes.clone()], longest_record))
             })?;
         }
-        bytes.clear();
-        self.list.clear();
+        self.records.clear();
+        self.pieces.clear();
         Ok(())
     }
 }
 
-/// Deals sorted n-grams out to their partitions.
+/// Distributes sorted n-grams to their partitions.
 pub struct ByPartition<'a> {
-    stretches: Stretches<'a, ()>,
-    key: Key,
-    /// First words are numbered as they come. For each partition, the last that it has had.
+    sorter: PieceSorter<'a, ()>,
+    key: KeyBuffer,
+    /// How many distinct first words there have been. This is also the number of the current one.
     first_words: u64,
+    /// For each partition, the number of the last first word that it has received. A run must not get a word twice.
     last_first_word: Vec<u64>,
 }
 
 impl<'a> ByPartition<'a> {
-    /// A sink that shelves through `run_writer`.
     pub fn new(context: &'a Context, run_writer: &'a mut RunWriter) -> Self {
         let last_first_word = vec![0; context.partitions()];
-        Self { stretches: Stretches::new(context, run_writer), key: Key::default(), first_words: 0, last_first_word }
+        Self {
+            sorter: PieceSorter::new(context, run_writer),
+            key: KeyBuffer::default(),
+            first_words: 0,
+            last_first_word,
+        }
     }
 
     /// Takes the next n-gram.
-    pub fn add(&mut self, ngram: Word<'_>, tally: Tally) -> Result<()> {
+    pub fn add(&mut self, ngram: PaddedBytes<'_>, tally: Tally) -> Result<()> {
         let key = &mut self.key;
         key.set_text(ngram)?;
-        if self.stretches.is_full() {
-            self.stretches.shelve()?;
+        if self.sorter.is_full() {
+            self.sorter.flush()?;
             key.set_sent(0);
         }
+        // The partition depends only on the first two words.
         if key.sent() < 2 {
             self.first_words += u64::from(key.sent() == 0);
             let second = if key.depth() > 1 { WordHash::of(key.word(2).bytes()) } else { WordHash::NONE };
             let partition = partition_of(WordHash::of(key.word(1).bytes()), second, self.last_first_word.len());
             let last = std::mem::replace(&mut self.last_first_word[partition.0], self.first_words);
             key.set_sent(usize::from(last == self.first_words));
-            self.stretches.begin(partition, ());
+            self.sorter.begin_piece(partition, ());
         }
-        key.send(tally, &mut self.stretches.encoder)
+        key.send(tally, &mut self.sorter.records)
     }
 
-    /// Shelves what is left.
+    /// Writes the last segment.
     pub fn finish(mut self) -> Result<()> {
-        self.stretches.shelve()
+        self.sorter.flush()
     }
 }
 
-/// Sorts the models of documents by name, in one partition. Each n-gram gets a first word that
+/// Sorts the counts of documents by name, in one partition. Each n-gram gets a first word that
 /// stands for its document: the name, a tab, and the document's position.
 pub struct ByName<'a> {
-    stretches: Stretches<'a, Vec<u8>>,
-    key: Key,
+    sorter: PieceSorter<'a, Vec<u8>>,
+    key: KeyBuffer,
 }
 
 const POSITION_BYTES: usize = size_of::<[u64; 3]>();
 
 impl<'a> ByName<'a> {
-    /// A sink that shelves through `run_writer`.
     pub fn new(context: &'a Context, run_writer: &'a mut RunWriter) -> Self {
-        Self { stretches: Stretches::new(context, run_writer), key: Key::default() }
+        Self { sorter: PieceSorter::new(context, run_writer), key: KeyBuffer::default() }
     }
 
-    /// Shelves what is left.
+    /// Writes the last segment.
     pub fn finish(mut self) -> Result<()> {
-        self.stretches.shelve()
+        self.sorter.flush()
     }
 }
 
-impl Sink for ByName<'_> {
+impl RecordSink for ByName<'_> {
     #[inline]
-    fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
+    fn push(&mut self, depth: usize, word: PaddedBytes<'_>, tally: Tally) -> Result<()> {
         if depth == MAX_DEPTH {
-            return Err(Error::data("a document's model is damaged: an n-gram has too many words. Count it again"));
+            return Err(Error::data("the counts of a document are damaged: an n-gram has too many words")
+                .remedy("count it again"));
         }
         self.key.set(depth + 1, word);
-        if self.stretches.is_full() {
-            self.stretches.shelve()?;
+        if self.sorter.is_full() {
+            self.sorter.flush()?;
             self.key.set_sent(0);
         }
         if self.key.sent() == 0 {
-            self.stretches.begin(Partition(0), self.key.word(1).bytes().to_vec());
+            self.sorter.begin_piece(Partition(0), self.key.word(1).bytes().to_vec());
         }
-        self.key.send(tally, &mut self.stretches.encoder)
+        self.key.send(tally, &mut self.sorter.records)
     }
 }
 
-impl DocumentSink for ByName<'_> {
+impl PerDocSink for ByName<'_> {
     fn begin_document(&mut self, name: &str, position: [u64; 3]) -> Result<()> {
-        let name = &name[..name.floor_char_boundary(crate::runs::trie::MAX_WORD_BYTES - POSITION_BYTES - 1)];
+        let name = &name[..name.floor_char_boundary(MAX_WORD_BYTES - POSITION_BYTES - 1)];
         self.key.set(1, [name.as_bytes(), b"\t", position.map(u64::to_be_bytes).as_flattened()].concat()[..].into());
         Ok(())
     }
 }
 
-/// Writes what [`ByName`] has shelved.
-pub fn write_by_name(runs: Vec<Run>, context: &Context, writer: &mut Writer<'_>) -> Result<()> {
-    merge_partition(runs, context, &mut |depth: usize, word: Word<'_>, tally| match depth {
+/// Writes what [`ByName`] has sorted.
+pub fn write_by_name(runs: Vec<Run>, context: &Context, writer: &mut RowWriter<'_>) -> Result<()> {
+    merge_partition(runs, context, &mut |depth: usize, word: PaddedBytes<'_>, tally| match depth {
         1 => writer.begin_document(&String::from_utf8_lossy(&word.bytes()[..word.size() - POSITION_BYTES - 1]), [0; 3]),
         _ => writer.push(depth - 1, word, tally),
     })

@@ -1,107 +1,113 @@
-//! The sink that filters records, counts them by order, and makes blocks of them.
+//! The sink that filters records, counts the rows of each order, and encodes them as blocks.
 
-use super::census::{Census, Filter, SMALL_COUNTS};
-use super::model::ModelBlock;
-use super::parquet::RowGroup;
-use super::tsv::Lines;
-use super::{Block, Blocks, PartWriter};
-use crate::base::{Result, Totals, index};
-use crate::result::{CountOptions, Format, Scope, index_key, statistics};
+use super::block::{Block, BlockSink};
+use super::parquet::RowGroupEncoder;
+use super::part::PartWriter;
+use super::row_counts::{RowCounts, RowFilter, SMALL_COUNTS};
+use super::tsv::TsvEncoder;
+use crate::base::{PaddedBytes, Result, Totals, index};
+use crate::result::model::ModelEncoder;
+use crate::result::row::index_key;
+use crate::result::scope::Columns;
+use crate::result::{CountOptions, FileLayout, Format, statistics};
 use crate::runs::Partition;
-use crate::runs::trie::{Key, Sink, Tally, Tray, Word, WordEnds};
+use crate::runs::trie::{KeyBuffer, RecordBuffer, RecordSink, Tally, WordEnds};
 use crate::store::output::{OrderStats, Target, Written};
 
-/// Takes the models of documents, one after another.
-pub trait DocumentSink: Sink {
-    /// Starts a document. `position` orders those that share a name.
+/// Takes the counts of documents, one document after another.
+pub trait PerDocSink: RecordSink {
+    /// Starts a document. `position` says where it is in the input, which orders documents with the same name.
     fn begin_document(&mut self, name: &str, position: [u64; 3]) -> Result<()>;
 }
 
+// An explicit tag is quicker to test than one that is hidden in a field of a variant.
 #[repr(u8)]
-enum Layout {
-    Lines(Lines),
-    Model(ModelBlock),
-    Parquet(Box<RowGroup>),
+enum BlockEncoder {
+    Tsv(TsvEncoder),
+    Model(ModelEncoder),
+    Parquet(Box<RowGroupEncoder>),
 }
 
-/// A [`Sink`] that writes a result's format.
-pub struct Writer<'a> {
-    filter: Filter,
-    negligible: u64,
-    census: Census,
-    scope: Scope,
-    key: Key,
-    layout: Layout,
+/// A [`RecordSink`] that writes rows in one of the result formats.
+pub struct RowWriter<'a> {
+    filter: RowFilter,
+    max_dropped_count: u64,
+    row_counts: RowCounts,
+    columns: Columns,
+    file_layout: FileLayout,
+    key: KeyBuffer,
+    encoder: BlockEncoder,
     block: Block,
     /// The size of the names of the documents that start in the block.
     name_bytes: usize,
-    out: &'a mut dyn Blocks,
+    out: &'a mut dyn BlockSink,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RowWriter<'a> {
     /// A writer that hands its blocks to `out`.
-    pub fn new(options: &CountOptions, out: &'a mut dyn Blocks) -> Result<Self> {
-        let layout = match options.format {
-            Format::Model => Layout::Model(ModelBlock::new()?),
-            Format::Parquet => Layout::Parquet(Box::new(RowGroup::new(options.scope))),
-            format => Layout::Lines(Lines::new(format, options.scope == Scope::DocFreq)?),
+    pub fn new(options: &CountOptions, out: &'a mut dyn BlockSink) -> Result<Self> {
+        let encoder = match options.format {
+            Format::Model => BlockEncoder::Model(ModelEncoder::new()?),
+            Format::Parquet => BlockEncoder::Parquet(Box::new(RowGroupEncoder::new(options.columns()))),
+            format => BlockEncoder::Tsv(TsvEncoder::new(format, options.has_doc_freq())?),
         };
         Ok(Self {
-            filter: Filter { orders: options.orders, min_count: options.min_count.max(1) },
-            negligible: 0,
-            census: Census::default(),
-            scope: options.scope,
-            key: Key::default(),
-            layout,
+            filter: RowFilter { orders: options.orders, min_count: options.min_count.max(1) },
+            max_dropped_count: 0,
+            row_counts: RowCounts::default(),
+            columns: options.columns(),
+            file_layout: options.file_layout(),
+            key: KeyBuffer::default(),
+            encoder,
             block: Block::default(),
             name_bytes: 0,
             out,
         })
     }
 
-    /// Promises that no n-gram has a higher count than its start, as in all counts of one text. A merge
-    /// can then drop the rare ones early.
-    pub fn with_falling_counts(&mut self) -> &mut Self {
-        self.negligible = self.filter.min_count - 1;
+    /// Lets a merge drop the n-grams below the minimum count before they get here. The caller promises that no n-gram
+    /// has a higher count than its prefix. That is true for counts of text, but not always for other tools' files.
+    pub fn dropping_rare_early(&mut self) -> &mut Self {
+        self.max_dropped_count = self.filter.min_count - 1;
         self
     }
 
-    /// Hands on the last block, and returns what was written of each order.
+    /// Writes the last block, and returns the statistics of each order.
     pub fn finish(mut self) -> Result<Vec<OrderStats>> {
         self.close_block()?;
-        Ok(self.census.orders())
+        Ok(self.row_counts.orders())
     }
 
-    /// A model stores chains as they are, so most need not be taken apart. The chain has been put in the
-    /// key at `start`. Returns whether it was added.
+    /// The fast path of the `model` format, which stores chains too, so that most need not be split into words.
+    /// The chain is already in the key's text, at `start`. Returns whether it was added.
     #[inline(always)]
-    fn add_whole_chain(&mut self, depth: usize, chain: Word<'_>, start: usize, tally: Tally) -> Result<bool> {
-        let Layout::Model(model) = &mut self.layout else { return Ok(false) };
+    fn add_whole_chain(&mut self, depth: usize, chain: PaddedBytes<'_>, start: usize, tally: Tally) -> bool {
+        let BlockEncoder::Model(model) = &mut self.encoder else { return false };
         let (first_end, words) = WordEnds::of(chain).first_and_count();
-        let (Filter { orders, min_count }, last) = (self.filter, depth + words - 1);
+        let (RowFilter { orders, min_count }, last) = (self.filter, depth + words - 1);
         let is_usual =
             (min_count..SMALL_COUNTS as u64).contains(&tally.count) && depth >= orders.min() && last <= orders.max();
         if !(is_usual
             && self.block.rows > 0
             && self.key.sent() + 1 == depth
-            && model.add_chain(depth, chain, words, tally)?)
+            && model.try_add_chain(depth, chain, words, tally))
         {
-            return Ok(false);
+            return false;
         }
         self.key.enter(depth, start + first_end);
         self.key.set_sent(last);
-        self.census.add_small(depth..last + 1, index(tally.count));
+        self.row_counts.add_small(depth..last + 1, index(tally.count));
         self.block.rows += words as u64;
-        Ok(true)
+        true
     }
 
     #[inline(never)]
     fn close_block(&mut self) -> Result<()> {
         if self.block.rows > 0 || !self.block.documents.is_empty() {
-            match &mut self.layout {
-                Layout::Lines(lines) => lines.close(&mut self.block)?,
-                Layout::Model(model) => model.close(&mut self.block)?,
-                Layout::Parquet(group) => group.close(&mut self.block)?,
+            match &mut self.encoder {
+                BlockEncoder::Tsv(lines) => lines.close(&mut self.block)?,
+                BlockEncoder::Model(model) => self.block.set(model.finish_block()?),
+                BlockEncoder::Parquet(group) => group.close(&mut self.block)?,
             }
             self.out.put(&mut self.block)?;
             self.block.rows = 0;
@@ -114,17 +120,17 @@ impl<'a> Writer<'a> {
     }
 }
 
-impl Sink for Writer<'_> {
-    /// No word of an n-gram holds a space.
-    fn push(&mut self, depth: usize, word: Word<'_>, tally: Tally) -> Result<()> {
+impl RecordSink for RowWriter<'_> {
+    /// No word of an n-gram contains a space, so a word is a chain of one.
+    fn push(&mut self, depth: usize, word: PaddedBytes<'_>, tally: Tally) -> Result<()> {
         self.push_chain(depth, word, tally)
     }
 
     #[inline(never)]
-    fn push_chain(&mut self, depth: usize, chain: Word<'_>, tally: Tally) -> Result<()> {
+    fn push_chain(&mut self, depth: usize, chain: PaddedBytes<'_>, tally: Tally) -> Result<()> {
         let start = self.key.put_chain(depth, chain);
-        let tally = if self.scope == Scope::DocFreq { tally } else { Tally::of(tally.count) };
-        if self.add_whole_chain(depth, chain, start, tally)? {
+        let tally = if self.columns.doc_freq { tally } else { Tally::of(tally.count) };
+        if self.add_whole_chain(depth, chain, start, tally) {
             return Ok(());
         }
         for (end, order) in WordEnds::of(chain).zip(depth..) {
@@ -135,15 +141,15 @@ impl Sink for Writer<'_> {
             if !self.filter.orders.contains(order) {
                 continue;
             }
-            self.census.add(order, tally.count)?;
+            self.row_counts.add(order, tally.count)?;
             if self.block.rows == 0 {
                 self.block.first.extend_from_slice(index_key(self.key.words().bytes()));
             }
             self.block.rows += 1;
-            let is_full = match &mut self.layout {
-                Layout::Lines(lines) => lines.add(&self.key, tally),
-                Layout::Model(model) => model.add(&mut self.key, tally)?,
-                Layout::Parquet(group) => group.add(&mut self.key, tally)?,
+            let is_full = match &mut self.encoder {
+                BlockEncoder::Tsv(lines) => lines.add(&self.key, tally),
+                BlockEncoder::Model(model) => model.add(&mut self.key, tally)?,
+                BlockEncoder::Parquet(group) => group.add(&mut self.key, tally)?,
             };
             if is_full {
                 self.close_block()?;
@@ -152,37 +158,36 @@ impl Sink for Writer<'_> {
         Ok(())
     }
 
-    fn negligible(&self) -> u64 {
-        self.negligible
+    fn max_dropped_count(&self) -> u64 {
+        self.max_dropped_count
     }
 
-    fn push_tray(&mut self, tray: &Tray) -> Result<()> {
-        let mut at = 0;
+    fn push_buffer(&mut self, buffer: &RecordBuffer) -> Result<()> {
+        let mut records = buffer.records();
         loop {
-            if let (Layout::Lines(lines), 1..) = (&mut self.layout, self.block.rows) {
+            // The first row of a block takes the slow path, which notes its n-gram for the index.
+            if let (BlockEncoder::Tsv(lines), 1..) = (&mut self.encoder, self.block.rows) {
                 let rows;
-                (at, rows) = lines.add_plain(tray, at, &mut self.key, self.filter, &mut self.census);
+                (records, rows) = lines.add_plain(records, &mut self.key, self.filter, &mut self.row_counts);
                 self.block.rows += rows;
             }
-            if at == tray.records().len() {
-                return Ok(());
-            }
-            at = tray.give(at, self)?;
+            let Some((header, words)) = records.next() else { return Ok(()) };
+            self.push_record(header, words)?;
         }
     }
 }
 
-impl DocumentSink for Writer<'_> {
+impl PerDocSink for RowWriter<'_> {
     fn begin_document(&mut self, name: &str, _position: [u64; 3]) -> Result<()> {
         const MOST_DOCUMENTS: usize = 1 << 16;
         const MOST_NAME_BYTES: usize = 4 << 20;
         let is_full = self.block.documents.len() == MOST_DOCUMENTS || self.name_bytes >= MOST_NAME_BYTES;
-        if self.scope == Scope::OneFileEach || is_full {
+        if self.file_layout == FileLayout::FilePerDocument || is_full {
             self.close_block()?;
         }
-        match &mut self.layout {
-            Layout::Lines(_) if self.scope == Scope::PerDoc => self.key.restart([name, "\t"].concat().as_bytes()),
-            Layout::Parquet(group) => group.begin_document(name),
+        match &mut self.encoder {
+            BlockEncoder::Tsv(_) if self.columns.name => self.key.restart([name, "\t"].concat().as_bytes()),
+            BlockEncoder::Parquet(group) => group.begin_document(name),
             _ => {}
         }
         self.name_bytes += name.len();
@@ -196,10 +201,10 @@ pub fn write_part(
     options: &CountOptions,
     partition: Partition,
     target: &Target,
-    fill: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    fill: impl FnOnce(&mut RowWriter<'_>) -> Result<()>,
 ) -> Result<Written> {
     let mut part = PartWriter::new(options, partition, target)?;
-    let mut writer = Writer::new(options, &mut part)?;
+    let mut writer = RowWriter::new(options, &mut part)?;
     fill(&mut writer)?;
     let orders = writer.finish()?;
     Ok(Written { partition, part: part.finish()?, statistics: statistics::encode(&orders), totals: Totals::default() })

@@ -1,30 +1,32 @@
-//! Bytes to words. The bytes are not trusted: a damaged run is an error, never a panic.
+//! Reads a run one word at a time, for a merge. A damaged run gives an error, and never a panic.
 
 use std::hint::select_unpredictable;
 use std::io::Read;
 
-use super::chain::spaces;
-use super::head::{Head, LONGEST_HEAD, PLAIN_HEAD, Tag};
-use super::place::Place;
-use super::{MAX_DEPTH, MAX_WORD_BYTES, Tally, Tray, WIDE, Word};
-use crate::base::{Error, Result, prefetch};
+use super::buffer::RecordBuffer;
+use super::chain::{WIDE, spaces};
+use super::encoding::{self, PLAIN_HEADER_BYTES, Tag};
+use super::merge_key::MergeKey;
+use super::record::{HEADER_ROOM, Header, MAX_DEPTH, MAX_WORD_BYTES};
+use super::tally::Tally;
+use crate::base::{Error, PaddedBytes, Result, prefetch};
 
-/// Spare bytes after the data, so that a head or a block can be read before its end is known.
-const PADDING: usize = LONGEST_HEAD + WIDE;
+/// Spare bytes after the data, so that a header or a padded word can be read before its size is known.
+const PADDING: usize = HEADER_ROOM + WIDE;
 
-/// Stands on one word of a run.
+/// A position in a run. It points to one word, the *current* word.
 #[repr(align(64))]
 pub struct Cursor<'a> {
     buffer: Vec<u8>,
     filled: usize,
-    /// What is left of the record, from the word on, is `buffer[start..end]`.
+    /// The rest of the record, from the current word on, is `buffer[start..end]`.
     start: usize,
     end: usize,
-    /// The tag of that rest if it is plain, and else its head.
+    /// The tag of that rest if it is plain. Otherwise `header` describes it.
     tag: Option<Tag>,
-    head: Head,
-    /// The next record, if it is plain and in the buffer. A merge would wait long for its place if
-    /// that were found only when it is needed.
+    header: Header,
+    /// The next record, if it is plain and in the buffer. Its merge key is computed one step early,
+    /// because the merge cannot choose its next run until it has that key.
     ahead: Option<Ahead>,
     source: Box<dyn Read + 'a>,
 }
@@ -33,90 +35,84 @@ pub struct Cursor<'a> {
 struct Ahead {
     tag: Tag,
     end: usize,
-    place: Place,
+    key: MergeKey,
 }
 
-/// The bytes of a plain head, and a block.
-type Window = [u8; PLAIN_HEAD + Word::SHORT];
+/// The header of a plain record and the start of its words, from which the merge key is made.
+type Window = [u8; PLAIN_HEADER_BYTES + PaddedBytes::SHORT];
+
+const _: () = assert!(PLAIN_HEADER_BYTES == MergeKey::WORD_OFFSET);
 
 fn damaged() -> Error {
-    Error::data("a run of records is damaged")
+    Error::data("the job's temporary data is damaged")
 }
 
-/// The place of the first of `size` bytes of words, which start at the window's third byte.
+/// The merge key of the first word in the window. `size` is the size of all words of the record.
 #[inline(always)]
-fn place_in(window: &Window, is_chain: bool, depth: usize, size: usize) -> Place {
-    let found = spaces::<{ Word::SHORT }>(window.last_chunk().expect("it is smaller"));
-    let first_space = (select_unpredictable(is_chain, found, 0) | 1 << Word::SHORT).trailing_zeros() as usize;
-    Place::new(depth, window.first_chunk().expect("it is smaller"), size.min(first_space))
+fn key_in(window: &Window, is_chain: bool, depth: usize, size: usize) -> MergeKey {
+    let found = spaces::<{ PaddedBytes::SHORT }>(window.last_chunk().expect("it is smaller"));
+    let first_space = (select_unpredictable(is_chain, found, 0) | 1 << PaddedBytes::SHORT).trailing_zeros() as usize;
+    MergeKey::new(depth, window.first_chunk().expect("it is smaller"), size.min(first_space))
 }
 
 impl<'a> Cursor<'a> {
     /// A cursor before the first word. Its buffer grows only for a record that does not fit.
     pub fn new(source: impl Read + 'a, buffer_bytes: usize) -> Self {
         Self {
-            buffer: vec![0; buffer_bytes.max(LONGEST_HEAD) + PADDING],
+            buffer: vec![0; buffer_bytes.max(HEADER_ROOM) + PADDING],
             filled: 0,
             start: 0,
             end: 0,
             tag: None,
-            head: Head::default(),
+            header: Header::default(),
             ahead: None,
             source: Box::new(source),
         }
     }
 
     #[inline(always)]
-    fn head(&self) -> Head {
-        self.tag.map_or(self.head, |tag| Head::of(tag, self.end - self.start))
+    fn header(&self) -> Header {
+        self.tag.map_or(self.header, |tag| tag.header(self.end - self.start))
     }
 
-    /// The depth of the word, or 0 when the run has ended.
+    /// The depth of the current word, or 0 when the run has ended.
     #[inline(always)]
-    pub fn depth(&self) -> usize {
-        self.head().depth
+    fn depth(&self) -> usize {
+        self.header().depth
     }
 
     #[inline(always)]
-    fn rest(&self) -> Word<'_> {
-        Word::within(&self.buffer[self.start..], self.end - self.start)
+    fn rest(&self) -> PaddedBytes<'_> {
+        PaddedBytes::within(&self.buffer[self.start..], self.end - self.start)
     }
 
-    /// The word.
+    /// The current word.
     #[inline(always)]
-    pub fn word(&self) -> Word<'_> {
+    pub fn word(&self) -> PaddedBytes<'_> {
         let rest = self.rest();
-        self.head().is_chain.then(|| rest.find(b' ')).flatten().map_or(rest, |size| rest.before(size))
+        self.header().is_chain.then(|| rest.find(b' ')).flatten().map_or(rest, |size| rest.before(size))
     }
 
-    /// The word's tally.
+    /// The tally of the current word.
     #[inline(always)]
     pub fn tally(&self) -> Tally {
-        self.head().tally
+        self.header().tally
     }
 
-    /// Adds the word, which has this size, to `tray` with another tally.
+    /// Adds the current word, which has this size, to `out` with another tally.
     #[inline(always)]
-    pub(super) fn add_word_to(&self, tray: &mut Tray, size: usize, tally: Tally) {
-        tray.add(self.head().is_chain, self.depth(), self.rest().before(size), tally);
+    pub fn add_word_to(&self, out: &mut RecordBuffer, size: usize, tally: Tally) {
+        out.add(self.header().is_chain, self.depth(), self.rest().before(size), tally);
     }
 
-    /// Adds the word and the rest of its chain to `tray`.
+    /// Adds the current word and the rest of its chain to `out`.
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "the size of a plain record is a byte")]
-    pub(super) fn add_rest_to(&self, tray: &mut Tray) {
+    pub fn add_rest_to(&self, out: &mut RecordBuffer) {
         match self.tag {
-            Some(tag) => tray.add_plain(tag, self.rest(), self.rest().size() as u8),
-            None => tray.add(self.head.is_chain, self.head.depth, self.rest(), self.head.tally),
+            Some(tag) => out.add_plain(tag, self.rest(), self.rest().size() as u8),
+            None => out.add(self.header.is_chain, self.header.depth, self.rest(), self.header.tally),
         }
-    }
-
-    /// Moves to the next word.
-    #[inline(always)]
-    pub fn advance(&mut self) -> Result<()> {
-        let deepest = MAX_DEPTH.min(self.depth() + 1);
-        self.pass_word(self.word().size())?;
-        if self.depth() <= deepest { Ok(()) } else { Err(damaged()) }
     }
 
     #[inline(always)]
@@ -125,59 +121,64 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn place(&self) -> Place {
-        let Head { is_chain, depth, .. } = self.head();
-        place_in(self.window(self.start.saturating_sub(PLAIN_HEAD)), is_chain, depth, self.end - self.start)
+    fn key(&self) -> MergeKey {
+        let Header { is_chain, depth, .. } = self.header();
+        key_in(self.window(self.start.saturating_sub(PLAIN_HEADER_BYTES)), is_chain, depth, self.end - self.start)
     }
 
-    /// Passes over the word, which has this size, and returns the place of the next.
+    /// Moves past the current word, which has this size, and returns the merge key of the next word.
     #[inline(always)]
-    pub(super) fn pass_word(&mut self, size: usize) -> Result<Place> {
+    pub fn skip_word(&mut self, size: usize) -> Result<MergeKey> {
         if self.start + size == self.end {
-            return self.pass_record();
+            return self.skip_record();
         }
         self.start += size + 1;
         let deeper = self.tag.and_then(Tag::deeper);
         if deeper.is_none() {
-            self.head = Head { depth: self.depth() + 1, ..self.head() };
+            self.header = Header { depth: self.depth() + 1, ..self.header() };
         }
         self.tag = deeper;
-        Ok(self.place())
+        Ok(self.key())
     }
 
-    /// Passes over the rest of the record, and returns the place of the next word.
+    /// Moves past the rest of the record, and returns the merge key of the next word.
     #[inline(always)]
-    pub(super) fn pass_record(&mut self) -> Result<Place> {
-        let place = match self.ahead {
-            Some(Ahead { tag, end, place }) => {
-                (self.tag, self.start, self.end) = (Some(tag), self.end + PLAIN_HEAD, end);
-                place
+    pub fn skip_record(&mut self) -> Result<MergeKey> {
+        let key = match self.ahead {
+            Some(Ahead { tag, end, key }) => {
+                (self.tag, self.start, self.end) = (Some(tag), self.end + PLAIN_HEADER_BYTES, end);
+                key
             }
             None => self.read_any()?,
         };
         let window = self.window(self.end);
         prefetch(window, 2 * WIDE);
-        let (size, end) = (usize::from(window[1]), self.end + PLAIN_HEAD + usize::from(window[1]));
-        let tag = Tag::read(window[0], window[1]).filter(|_| end <= self.filled);
-        self.ahead = tag.map(|tag| Ahead { tag, end, place: place_in(window, tag.is_chain(), tag.depth(), size) });
-        Ok(place)
+        self.ahead = encoding::read_plain_header(window).and_then(|(tag, size)| {
+            let end = self.end + PLAIN_HEADER_BYTES + size;
+            (end <= self.filled).then(|| Ahead { tag, end, key: key_in(window, tag.is_chain(), tag.depth(), size) })
+        });
+        Ok(key)
     }
 
+    /// Moves to the next record, which may be of any kind and may not be in the buffer yet.
     #[inline(never)]
-    fn read_any(&mut self) -> Result<Place> {
-        self.fill(LONGEST_HEAD)?;
-        let (mut head, mut used) = (Head::default(), 0);
+    fn read_any(&mut self) -> Result<MergeKey> {
+        self.fill(HEADER_ROOM)?;
+        let (mut header, mut used) = (Header::default(), 0);
         if self.end < self.filled {
-            (head, used) = Head::read(&self.buffer[self.end..]);
-            if !(1..=MAX_DEPTH).contains(&head.depth) || head.size > MAX_WORD_BYTES || !self.fill(used + head.size)? {
+            (header, used) = encoding::read_header(&self.buffer[self.end..]);
+            if !(1..=MAX_DEPTH).contains(&header.depth)
+                || header.size > MAX_WORD_BYTES
+                || !self.fill(used + header.size)?
+            {
                 return Err(damaged());
             }
         }
-        (self.tag, self.head, self.start, self.end) = (None, head, self.end + used, self.end + used + head.size);
-        Ok(self.place())
+        (self.tag, self.header, self.start, self.end) = (None, header, self.end + used, self.end + used + header.size);
+        Ok(self.key())
     }
 
-    /// Reads until `wanted` bytes follow the record. Returns whether the run has as many.
+    /// Reads until `wanted` bytes follow the record. Returns false if the run ends before that.
     #[inline]
     fn fill(&mut self, wanted: usize) -> Result<bool> {
         if self.filled - self.end < wanted {

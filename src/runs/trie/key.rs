@@ -1,37 +1,43 @@
-//! The whole key of the current record, for those who read or write keys as text.
+//! Converts between records, which have only new words, and whole keys as text.
 
-use super::{MAX_CHAIN_BYTES, MAX_DEPTH, Sink, Tally, WIDE, Word};
-use crate::base::{Error, Result};
+use super::chain::WIDE;
+use super::record::{MAX_CHAIN_BYTES, MAX_DEPTH};
+use super::sink::RecordSink;
+use super::tally::Tally;
+use crate::base::{Error, PaddedBytes, Result};
 
-/// The words of a key, each followed by a space, after a prefix that may be empty.
-pub struct Key {
+/// The current key of a run, as text.
+///
+/// The text starts with a fixed prefix, such as a document's name and a tab, which may be empty. Then come the
+/// words, each followed by a space. With no prefix, the key "to be" has the text `to be ` and the `ends` 0, 3 and 6.
+pub struct KeyBuffer {
     text: Vec<u8>,
-    /// Where the prefix ends, and then where each word's space does.
+    /// `ends[0]` is the end of the prefix, and `ends[d]` is the position after the space of word `d`.
     ends: Box<[usize; MAX_DEPTH + 1]>,
     depth: usize,
-    /// How many of the words have been passed on by [`Key::send`].
+    /// How many of the first words are the same as in the key that was sent last.
     sent: usize,
 }
 
-impl Default for Key {
+impl Default for KeyBuffer {
     fn default() -> Self {
-        Self { text: vec![0; Self::NEAR_BYTES], ends: Box::new([0; _]), depth: 0, sent: 0 }
+        Self { text: vec![0; Self::RAW_BYTES], ends: Box::new([0; _]), depth: 0, sent: 0 }
     }
 }
 
-impl Key {
-    /// How many bytes can be read beyond the end of [`Key::padded`].
+impl KeyBuffer {
+    /// How many bytes can be read beyond the end of [`KeyBuffer::padded`].
     pub const PADDING: usize = 64;
 
-    /// A chain that starts before this byte has room in [`Key::near`].
-    pub const NEAR: usize = 512;
-    /// That room, with its padding.
-    pub const NEAR_BYTES: usize = Self::NEAR + MAX_CHAIN_BYTES + 2 * Self::PADDING;
+    /// A chain that starts before this position fits in the text of [`KeyBuffer::raw_parts`].
+    pub const RAW_START_LIMIT: usize = 512;
+    /// The size of that text, with its padding.
+    pub const RAW_BYTES: usize = Self::RAW_START_LIMIT + MAX_CHAIN_BYTES + 2 * Self::PADDING;
 
-    /// The text, where each word's space ends, and the depth, for a loop that does the work of
-    /// [`Key::put_chain`] and [`Key::enter`] itself.
+    /// The start of the text, the ends and the depth. This is for a hot loop that does the work of
+    /// [`KeyBuffer::put_chain`] and [`KeyBuffer::enter`] itself, and needs arrays of a fixed size to avoid checks of bounds.
     #[inline(always)]
-    pub fn near(&mut self) -> (&mut [u8; Self::NEAR_BYTES], &mut [usize; MAX_DEPTH + 1], &mut usize) {
+    pub fn raw_parts(&mut self) -> (&mut [u8; Self::RAW_BYTES], &mut [usize; MAX_DEPTH + 1], &mut usize) {
         (self.text.first_chunk_mut().expect("it never shrinks"), &mut self.ends, &mut self.depth)
     }
 
@@ -42,25 +48,27 @@ impl Key {
         (self.ends[0], self.depth, self.sent) = (prefix.len(), 0, 0);
     }
 
-    /// Moves to the key of a word.
+    /// Keeps the first `depth - 1` words, and appends `word`.
     #[inline(always)]
-    pub fn set(&mut self, depth: usize, word: Word<'_>) {
-        let start = self.put::<{ Word::SHORT }>(depth, word);
+    pub fn set(&mut self, depth: usize, word: PaddedBytes<'_>) {
+        let start = self.put::<{ PaddedBytes::SHORT }>(depth, word);
         self.enter(depth, start + word.size());
     }
 
-    /// Puts a chain after the first `depth - 1` words, and returns where it starts. The key is then
-    /// to [`enter`](Key::enter) the chain's first word, and finds the others if it ever needs them.
+    /// Copies a chain after the first `depth - 1` words, and returns where it starts in the text.
+    ///
+    /// The caller must then [`enter`](KeyBuffer::enter) at least the chain's first word. If the next record needs the ends
+    /// of the other words, they are found then.
     #[inline(always)]
-    pub fn put_chain(&mut self, depth: usize, chain: Word<'_>) -> usize {
+    pub fn put_chain(&mut self, depth: usize, chain: PaddedBytes<'_>) -> usize {
         if self.depth + 1 < depth {
-            self.catch_up(depth - 1);
+            self.find_ends_up_to(depth - 1);
         }
         self.put::<WIDE>(depth, chain)
     }
 
     #[inline(always)]
-    fn put<const BYTES: usize>(&mut self, depth: usize, words: Word<'_>) -> usize {
+    fn put<const BYTES: usize>(&mut self, depth: usize, words: PaddedBytes<'_>) -> usize {
         let start = self.ends[depth - 1];
         let end = start + words.size();
         if self.text.len() < end + Self::PADDING + 1 {
@@ -72,17 +80,20 @@ impl Key {
         start
     }
 
-    /// Moves to the word at `depth`, which has been put, and has its space at `end`.
+    /// Makes the key end with the word at `depth`, which is already in the text and has its space at `end`.
     #[inline(always)]
     pub fn enter(&mut self, depth: usize, end: usize) {
         (self.ends[depth], self.depth) = (end + 1, depth);
     }
 
     #[inline(never)]
-    fn catch_up(&mut self, depth: usize) {
+    fn find_ends_up_to(&mut self, depth: usize) {
         while self.depth < depth {
             let start = self.ends[self.depth];
-            self.enter(self.depth + 1, start + memchr::memchr(b' ', &self.text[start..]).expect("a word has been put"));
+            self.enter(
+                self.depth + 1,
+                start + memchr::memchr(b' ', &self.text[start..]).expect("the word is in the text"),
+            );
         }
     }
 
@@ -91,9 +102,9 @@ impl Key {
         self.text.resize(size + 2 * Self::PADDING, 0);
     }
 
-    /// Moves to a later key, given as words with one space between them.
+    /// Sets the key from words with one space between them. It must sort after the current key.
     #[inline]
-    pub fn set_text(&mut self, text: Word<'_>) -> Result<()> {
+    pub fn set_text(&mut self, text: PaddedBytes<'_>) -> Result<()> {
         let shared = self.ends[0] + common_prefix(&self.text[self.ends[0]..], text);
         let mut depth = self.depth;
         while self.ends[depth] > shared {
@@ -120,17 +131,17 @@ impl Key {
 
     /// The word at `depth`, from 1.
     #[inline(always)]
-    pub fn word(&self, depth: usize) -> Word<'_> {
-        Word::within(&self.text[self.ends[depth - 1]..], self.ends[depth] - self.ends[depth - 1] - 1)
+    pub fn word(&self, depth: usize) -> PaddedBytes<'_> {
+        PaddedBytes::within(&self.text[self.ends[depth - 1]..], self.ends[depth] - self.ends[depth - 1] - 1)
     }
 
     /// The words, with one space between them.
     #[inline(always)]
-    pub fn words(&self) -> Word<'_> {
-        Word::within(&self.text[self.ends[0]..], self.ends[self.depth] - self.ends[0] - 1)
+    pub fn words(&self) -> PaddedBytes<'_> {
+        PaddedBytes::within(&self.text[self.ends[0]..], self.ends[self.depth] - self.ends[0] - 1)
     }
 
-    /// Bytes that start with the prefix and the words, and how many those are.
+    /// The padded text, and the size of the prefix and the words in it.
     #[inline(always)]
     pub fn padded(&self) -> (&[u8], usize) {
         (&self.text, self.ends[self.depth] - 1)
@@ -142,37 +153,37 @@ impl Key {
         self.sent
     }
 
-    /// The bytes of those words, each with its space.
+    /// The size of those words, each with its space.
     #[inline(always)]
     pub fn sent_bytes(&self) -> usize {
         self.ends[self.sent] - self.ends[0]
     }
 
-    /// Makes the next [`Key::send`] take just this many words as known.
+    /// Says how many of the first words the receiver already has. Use 0 at the start of a new run.
     pub fn set_sent(&mut self, words: usize) {
         self.sent = words;
     }
 
-    /// Passes the key on, after a silent record for each prefix that `sink` has not had.
+    /// Gives the key to `sink`. Each prefix that the sink does not have yet is sent first, with the count 0.
     #[inline(always)]
-    pub fn send(&mut self, tally: Tally, sink: &mut impl Sink) -> Result<()> {
+    pub fn send(&mut self, tally: Tally, sink: &mut impl RecordSink) -> Result<()> {
         for depth in self.sent + 1..self.depth {
-            sink.push(depth, self.word(depth), Tally::SILENT)?;
+            sink.push(depth, self.word(depth), Tally::ZERO)?;
         }
         self.sent = self.depth;
         sink.push_word(self.depth, self.word(self.depth), tally)
     }
 }
 
-/// How many bytes two texts start with in common. `padded` is longer than any match that counts.
+/// The size of the common prefix of two texts. It may reach into the padding of `padded`.
 #[inline(always)]
-fn common_prefix(padded: &[u8], text: Word<'_>) -> usize {
+fn common_prefix(padded: &[u8], text: PaddedBytes<'_>) -> usize {
     let mut at = 0;
     while at < text.size()
         && let (Some(a), Some(b)) = (padded[at..].first_chunk(), text.after(at).first_chunk())
     {
         match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
-            0 => at += Word::SHORT,
+            0 => at += PaddedBytes::SHORT,
             bits => return text.size().min(at + bits.trailing_zeros() as usize / 8),
         }
     }

@@ -1,37 +1,35 @@
 //! Merges any number of runs within a fixed amount of memory.
 
+use super::cursor::Cursor;
+use super::encoder::Encoder;
+use super::sink::RecordSink;
 use super::tournament::merge;
-use super::{Cursor, Encoder, Sink};
 use crate::base::{Result, index};
-use crate::runs::{MOST_RUNS, Run, RunEncoder, RunFormat, RunStorage, RunWriter, fan_in};
+use crate::runs::{MOST_RUNS, Run, RunFormat, RunStorage, RunWriter, fan_in, merge_down};
 
-/// The bytes of a run that is made while it is read.
-pub type Stream<'a> = Box<dyn std::io::Read + 'a>;
+/// A run whose bytes are produced while it is read, for example from the rows of a stored result.
+pub type RunStream<'a> = Box<dyn std::io::Read + 'a>;
 
-/// The memory that a [`Stream`] is taken to need.
+/// The memory that a [`RunStream`] is assumed to need.
 const STREAM_BYTES: usize = 64 << 10;
 
-/// Merges any number of runs and `streams` with buffers of `memory` bytes in all. Where there are
-/// too many for that, some are merged into `space` first.
+/// Merges any number of runs and `streams` with buffers of `memory` bytes in all. If there are too many for one
+/// merge, some are first merged into intermediate runs in `storage`.
 pub fn merge_runs(
     mut runs: Vec<Run>,
-    mut streams: Vec<Stream<'_>>,
+    mut streams: Vec<RunStream<'_>>,
     memory: usize,
-    space: &RunStorage,
-    sink: &mut dyn Sink,
+    storage: &RunStorage,
+    sink: &mut dyn RecordSink,
 ) -> Result<()> {
-    let into_run = |cursors| space.write_run::<Trie>(|out| merge(cursors, out));
     let most = fan_in(memory, STREAM_BYTES).min(MOST_RUNS / 2);
     while streams.len() > most {
-        runs.push(into_run(cursors(Vec::new(), streams.split_off(streams.len() - most), memory))?);
+        let some = cursors(Vec::new(), streams.split_off(streams.len() - most), memory);
+        runs.push(storage.write_run::<Trie>(|out| merge(some, out))?);
     }
     runs.retain(|run| run.size() > 0);
     let most = fan_in(memory, runs.iter().map(Run::longest_record).max().unwrap_or(0)).min(MOST_RUNS - streams.len());
-    while runs.len() > most {
-        runs.sort_by_key(|run| std::cmp::Reverse(run.size()));
-        let smallest = runs.split_off((runs.len() - most).max(most - 1));
-        runs.push(into_run(cursors(smallest, Vec::new(), memory))?);
-    }
+    let runs = merge_down::<Trie>(runs, most, memory, storage)?;
     merge(cursors(runs, streams, memory), sink)
 }
 
@@ -39,7 +37,7 @@ pub fn merge_runs(
 pub struct Trie;
 
 impl RunFormat for Trie {
-    type Encoder<'a> = Encoder<&'a mut RunWriter>;
+    type Encoder<'a> = Encoder<'a>;
 
     fn encoder(out: &mut RunWriter) -> Self::Encoder<'_> {
         Encoder::new(out)
@@ -50,19 +48,8 @@ impl RunFormat for Trie {
     }
 }
 
-impl RunEncoder for Encoder<&mut RunWriter> {
-    fn end_run(&mut self) -> u64 {
-        self.cut()
-    }
-
-    fn close(self) -> Result<usize> {
-        let longest_record = self.longest_record();
-        self.finish().map(|_| longest_record)
-    }
-}
-
-fn cursors(runs: Vec<Run>, streams: Vec<Stream<'_>>, memory: usize) -> Vec<Cursor<'_>> {
-    // The buffers of a narrow merge all fit in the second-level cache.
+fn cursors(runs: Vec<Run>, streams: Vec<RunStream<'_>>, memory: usize) -> Vec<Cursor<'_>> {
+    // The buffers of a merge of few runs all fit in the second-level cache.
     let share = (memory / (runs.len() + streams.len()).max(1)).clamp(1 << 10, 16 << 10);
     let cursor = |run: Run| {
         let bytes = share.min(index(run.size()));

@@ -1,46 +1,49 @@
-//! Word numbers to records.
+//! Turns word numbers back into bytes, as the records of a run.
 
 use std::hint::select_unpredictable;
 
 use super::stem::{Stem, WORDS};
-use crate::base::{Result, U8x8, narrow};
-use crate::runs::trie::{MAX_CHAIN_BYTES, Sink, Tally, Tray, Word};
+use crate::base::{PaddedBytes, Result, U8x8, narrow};
+use crate::runs::trie::{MAX_CHAIN_BYTES, RecordBuffer, RecordSink, Tally};
 use crate::text::{END, Slot, Vocabulary};
 
-/// So many short words are spelled at once, whether or not all are wanted, which saves a branch.
+/// This many short words are copied at once, whether or not all are wanted, which avoids a branch.
 const STEP: usize = 4;
 const SLOT: usize = size_of::<Slot>();
-/// This bit is set in the last byte of a slot if its word is long, and in a count with its margin if
-/// that is too large.
+/// One bit that tests eight sizes or eight counts at once. It is set in the last byte of a slot if the word is long.
+/// It is set in `count + (UNUSUAL - limit)` if the count has reached the limit.
 const UNUSUAL: u8 = 16;
+const _: () = assert!(RecordBuffer::PATH_COUNT_LIMIT <= UNUSUAL);
 
-pub struct Speller<'a> {
+pub struct RecordBuilder<'a> {
     pub vocabulary: &'a Vocabulary,
-    /// By number.
+    /// The bytes of each word, by its number.
     pub slots: &'a [Slot],
-    pub tray: &'a mut Tray,
-    pub sink: &'a mut dyn Sink,
+    pub buffer: &'a mut RecordBuffer,
+    pub sink: &'a mut dyn RecordSink,
 }
 
-impl Speller<'_> {
+impl RecordBuilder<'_> {
+    /// Adds a record of one word.
     #[inline(always)]
     pub fn add_word(&mut self, depth: usize, number: u32, tally: Tally) -> Result<()> {
-        self.tray.make_room(self.sink)?;
+        self.sink.drain_if_full(self.buffer)?;
         let slot = &self.slots[number as usize];
         match usize::from(slot[SLOT - 1]) {
             size @ ..SLOT => {
-                self.tray.room_for_words()[..SLOT].copy_from_slice(slot);
-                self.tray.add_written(depth, size, tally);
+                self.buffer.room_for_words()[..SLOT].copy_from_slice(slot);
+                self.buffer.add_written(depth, size, tally);
             }
-            _ => self.tray.add(true, depth, self.vocabulary.word_in(slot), tally),
+            _ => self.buffer.add(true, depth, self.vocabulary.word_in(slot), tally),
         }
         Ok(())
     }
 
-    /// Adds the last `ORDERS` words of each stem with their counts, as long as those are below
-    /// `too_many`, the words are short, and no earlier word has a count. Returns how many stems.
+    /// The fast path, which makes nearly all records. Adds the last `ORDERS` words of each stem with their counts,
+    /// and returns the number of stems that it has done.
     ///
-    /// Nearly all records are made here.
+    /// It stops when the buffer is full, or at a stem that has a long word, a count of at least `too_many`, or a
+    /// count for an earlier word.
     #[inline(never)]
     pub fn add_plain<const ORDERS: usize>(&mut self, stems: &[Stem], counts: &[U8x8], too_many: u8) -> usize {
         let (slots, first, mut done) = (self.slots, WORDS - ORDERS, 0);
@@ -54,17 +57,17 @@ impl Speller<'_> {
             done += usize::from(is_plain);
             is_plain.then_some((slots, sizes, counts.after(first)))
         });
-        self.tray.add_paths(narrow(first + 1), paths);
+        self.buffer.add_paths(narrow(first + 1), paths);
         done
     }
 
-    /// Adds some of the first `wanted` words of `text`, which is padded, as a chain that occurs once.
-    /// Returns how many.
+    /// Adds some of the first `wanted` words of `text`, which is padded, as a chain with the count 1.
+    /// Returns how many words it added.
     #[inline(always)]
     pub fn add_chain(&mut self, depth: usize, text: &[u32], wanted: usize) -> Result<usize> {
-        self.tray.make_room(self.sink)?;
+        self.sink.drain_if_full(self.buffer)?;
         // The size includes a space after each word.
-        let (room, mut size, mut taken) = (self.tray.room_for_words(), 0, 0);
+        let (room, mut size, mut taken) = (self.buffer.room_for_words(), 0, 0);
         loop {
             let (numbers, left) = (text[taken..].first_chunk::<STEP>().expect("the text is padded"), wanted - taken);
             let slot = |at: usize| &self.slots[select_unpredictable(at < left, numbers[at], END) as usize];
@@ -77,7 +80,7 @@ impl Speller<'_> {
                     room[end + word_size % SLOT] = b' ';
                     end += word_size % SLOT + 1;
                 }
-                // A word that is not wanted has no bytes, and its space is taken back.
+                // Each word that is not wanted was copied as an empty word and a space. Remove those spaces.
                 size += end - STEP.saturating_sub(left);
                 taken += left.min(STEP);
             } else {
@@ -88,7 +91,7 @@ impl Speller<'_> {
                     }
                     break;
                 }
-                word.copy_to::<{ Word::SHORT }>(&mut room[size..]);
+                word.copy_to::<{ PaddedBytes::SHORT }>(&mut room[size..]);
                 room[size + word.size()] = b' ';
                 size += word.size() + 1;
                 taken += 1;
@@ -97,7 +100,7 @@ impl Speller<'_> {
                 break;
             }
         }
-        self.tray.add_written(depth, size - 1, Tally::of(1));
+        self.buffer.add_written(depth, size - 1, Tally::of(1));
         Ok(taken)
     }
 }

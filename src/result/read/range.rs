@@ -3,23 +3,25 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::index::{BlockEntry, Documents};
+use super::index::{BlockInfo, DocumentIndex};
 use super::lines::{LineCursor, partition_point};
+use super::part::{PartReader, lazily};
 use super::tsv::SortedLines;
-use super::{PartReader, Row, lazily};
 use crate::base::Result;
-use crate::result::{CountOptions, INDEX_KEY_BYTES, index_key};
+use crate::result::CountOptions;
+use crate::result::row::{INDEX_KEY_BYTES, Row, index_key};
 use crate::store::output::{Part, Snapshot};
 
-/// Consecutive rows of a part: all of them, or those of one document. The rows of one model are in byte order.
+/// Consecutive rows of a part: all of them, or those of one document. The rows of a corpus or of one
+/// document are in byte order.
 #[derive(Clone)]
-pub struct Span {
+pub struct RowRange {
     pub part: Arc<PartReader>,
     rows: Range<u64>,
     blocks: OnceLock<Result<Range<u64>>>,
 }
 
-impl Span {
+impl RowRange {
     /// The end of `rows` may lie beyond the part's last row.
     pub fn new(part: Arc<PartReader>, rows: Range<u64>) -> Self {
         Self { part, rows, blocks: OnceLock::new() }
@@ -27,7 +29,7 @@ impl Span {
 
     /// All rows of one part of a result that was made with these options.
     pub fn whole_part(snapshot: &Arc<Snapshot>, part: &Part, options: &CountOptions) -> Self {
-        Self::new(Arc::new(PartReader::new(snapshot, part.clone(), options.format, options.scope)), 0..u64::MAX)
+        Self::new(Arc::new(PartReader::new(snapshot, part.clone(), options)), 0..u64::MAX)
     }
 
     /// The numbers of the blocks that hold the rows. A block's number is its line in the index.
@@ -35,7 +37,7 @@ impl Span {
         let find = || {
             let mut index = self.part.index()?;
             let count = index.count();
-            let mut rows_of = |block| index.parse(block, BlockEntry::parse).map(|entry| entry.rows);
+            let mut rows_of = |block| index.parse(block, BlockInfo::parse).map(|entry| entry.rows);
             let Some(last) = count.checked_sub(1) else { return Ok(0..0) };
             let end_row = self.rows.end.min(rows_of(last)?.end);
             let start = partition_point(0..count, |block| Ok(rows_of(block)?.end <= self.rows.start))?;
@@ -45,34 +47,34 @@ impl Span {
     }
 
     /// A reader for one thread.
-    pub fn reader(&self) -> Result<SpanReader<'_>> {
-        Ok(SpanReader { span: self, blocks: self.blocks()?, index: self.part.index()?, files: self.part.files()? })
+    pub fn reader(&self) -> Result<RangeReader<'_>> {
+        Ok(RangeReader { range: self, blocks: self.blocks()?, index: self.part.index()?, files: self.part.files()? })
     }
 }
 
-/// Reads the blocks of a span. It holds one page of each index.
-pub struct SpanReader<'a> {
-    span: &'a Span,
-    /// The numbers of the span's blocks.
+/// Reads the blocks of a range. It holds one page of each index.
+pub struct RangeReader<'a> {
+    range: &'a RowRange,
+    /// The numbers of the range's blocks.
     pub blocks: Range<u64>,
     index: LineCursor<'a>,
-    files: Option<Documents<'a>>,
+    files: Option<DocumentIndex<'a>>,
 }
 
-impl SpanReader<'_> {
+impl RangeReader<'_> {
     /// The index's entry for a block.
-    pub fn entry(&mut self, block: u64) -> Result<BlockEntry> {
-        self.index.parse(block, BlockEntry::parse)
+    pub fn entry(&mut self, block: u64) -> Result<BlockInfo> {
+        self.index.parse(block, BlockInfo::parse)
     }
 
-    /// The key of the span's next block, unless this is its last.
+    /// The key of the range's next block, unless this is its last.
     pub fn key_after(&mut self, block: u64) -> Result<Option<Box<[u8]>>> {
         (block + 1 < self.blocks.end).then(|| Ok(self.entry(block + 1)?.key)).transpose()
     }
 
     /// The block that would hold `ngram`, which is known not to lie before the block `from`.
     pub fn block_of(&mut self, ngram: &[u8], from: u64) -> Result<u64> {
-        // The key of `from` is not compared, because the span's first block may start in another document.
+        // The key of `from` is not compared, because the range's first block may start in another document.
         let later = from + 1..self.blocks.end;
         Ok(partition_point(later, |block| Ok(!self.starts_after(block, ngram)?))? - 1)
     }
@@ -93,22 +95,27 @@ impl SpanReader<'_> {
 
     /// A block as lines that can be searched, if the part's format allows that.
     pub fn sorted_lines(&mut self, block: u64) -> Result<Option<SortedLines>> {
-        let part = &self.span.part;
+        let part = &self.range.part;
         if !part.has_sorted_lines() {
             return Ok(None);
         }
         part.sorted_lines(part.stored(&self.entry(block)?, self.files.as_mut())?).map(Some)
     }
 
-    /// Visits the span's rows in a block until `visit` returns false. It may skip rows of more than
+    /// Visits the range's rows in a block until `visit` returns false. It may skip rows of more than
     /// `longest` words.
     #[inline]
     pub fn visit(&mut self, block: u64, longest: usize, mut visit: impl FnMut(Row<'_>) -> Result<bool>) -> Result<()> {
-        let (entry, Range { start, end }) = (self.entry(block)?, self.span.rows.clone());
+        let (entry, Range { start, end }) = (self.entry(block)?, self.range.rows.clone());
         if entry.rows.is_empty() {
             return Ok(());
         }
-        let stored = self.span.part.stored(&entry, self.files.as_mut())?;
-        self.span.part.visit(&entry, stored, longest, |row| Ok(row.number < start || (row.number < end && visit(row)?)))
+        let stored = self.range.part.stored(&entry, self.files.as_mut())?;
+        self.range.part.visit(
+            &entry,
+            stored,
+            longest,
+            |row| Ok(row.number < start || (row.number < end && visit(row)?)),
+        )
     }
 }

@@ -4,9 +4,9 @@ use crate::base::{Error, Result, index};
 use crate::result::Orders;
 use crate::store::output::OrderStats;
 
-/// What makes a record a row.
+/// The conditions that a key must meet to become a row.
 #[derive(Clone, Copy)]
-pub struct Filter {
+pub struct RowFilter {
     pub orders: Orders,
     /// At least 1.
     pub min_count: u64,
@@ -17,21 +17,21 @@ pub const SMALL_COUNTS: usize = 10;
 
 /// The rows of one order.
 #[derive(Clone, Copy, Default)]
-struct Order {
-    /// For each small count, how many more rows have it than in the order before. So a chain of any
-    /// length changes two numbers.
+struct RowsOfOrder {
+    /// For each small count: the rows of this order that have it, minus the rows of the previous order that have it.
+    /// With differences, a chain of any length changes only two numbers.
     small: [i64; SMALL_COUNTS],
-    /// The other rows, and the sum of their counts.
+    /// The number of rows with larger counts, and the sum of their counts.
     large: u64,
     large_total: u64,
 }
 
-/// By order, as far as any row has gone.
+/// Counts the rows of each order, for the manifest. The index is the order.
 #[derive(Default)]
-pub struct Census(Vec<Order>);
+pub struct RowCounts(Vec<RowsOfOrder>);
 
-impl Census {
-    /// Takes in a row of each of these orders, with a small count.
+impl RowCounts {
+    /// Counts one row for each of these orders. `count` must be below [`SMALL_COUNTS`].
     #[inline(always)]
     pub fn add_small(&mut self, orders: std::ops::Range<usize>, count: usize) {
         if orders.end >= self.0.len() {
@@ -41,12 +41,12 @@ impl Census {
         self.0[orders.end].small[count] -= 1;
     }
 
-    /// Takes in one row.
+    /// Counts one row. Fails if its count has overflowed.
     #[inline(always)]
     pub fn add(&mut self, order: usize, count: u64) -> Result<()> {
         match index(count) {
             count @ ..SMALL_COUNTS => self.add_small(order..order + 1, count),
-            usize::MAX => return Err(Error::data("a count does not fit in 64 bits. Sum fewer inputs")),
+            usize::MAX => return Err(Error::data("a count does not fit in 64 bits").remedy("sum fewer inputs")),
             _ => {
                 self.extend_to(order);
                 self.0[order].large += 1;
@@ -58,10 +58,10 @@ impl Census {
 
     #[inline(never)]
     fn extend_to(&mut self, order: usize) {
-        self.0.resize(self.0.len().max(order + 1), Order::default());
+        self.0.resize(self.0.len().max(order + 1), RowsOfOrder::default());
     }
 
-    /// The rows of each order that has any.
+    /// The statistics of each order that has any rows.
     pub fn orders(&self) -> Vec<OrderStats> {
         let mut rows = [0_u64; SMALL_COUNTS];
         let stats = self.0.iter().enumerate().map(|(n, order)| {

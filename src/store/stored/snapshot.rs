@@ -74,16 +74,6 @@ impl Snapshot {
         self.files.path(&file.name)
     }
 
-    /// Replaced by [`Self::object`].
-    pub fn file(&self, file: &FileSum) -> Result<Arc<std::fs::File>> {
-        std::fs::File::open(self.path(file)).map(Arc::new).map_err(|cause| self.unreadable(&file.name, &cause))
-    }
-
-    /// Replaced by [`Self::object_in`].
-    pub fn file_in(&self, part: &FileSum, name: &str) -> Result<Arc<std::fs::File>> {
-        self.file(&FileSum { name: format!("{}/{name}", part.name), ..part.clone() })
-    }
-
     /// A file of the result, to be read by offset. The caller checks what it reads.
     pub fn object(&self, file: &FileSum) -> Result<Object> {
         self.open_file(&file.name)

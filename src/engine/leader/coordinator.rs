@@ -7,6 +7,7 @@
 //! - Partitions go out only when the queue is empty and every rank has *sealed* its map output: it has put all its
 //!   records in segments, and reported their sizes.
 //! - Tasks go out only when no partition is being reduced, so no map output changes while it is being fetched.
+//! - A pass begins only when every rank has sealed, so no task of the pass before is still being read.
 //!
 //! For example, rank 2 dies while rank 1 fetches partition 7 from it. Rank 1 aborts that fetch. When all other
 //! partitions that are out have been written or aborted, rank 2's tasks go to the other ranks. Those seal again, and
@@ -274,7 +275,11 @@ impl Coordinator {
         }
         if self.workers.values().all(|worker| worker.reducing.is_empty()) {
             if self.wanted.is_empty() && self.run_bytes.is_some() {
-                self.begin_pass();
+                // If a rank was lost while the last parts were syncing, its tasks have gone out again for nothing.
+                self.queue.refill(std::iter::empty());
+                if self.is_all_sealed() {
+                    self.begin_pass();
+                }
             }
             self.assign_tasks();
         }
@@ -284,7 +289,7 @@ impl Coordinator {
             {
                 self.actions.push(worker.seal(rank));
             }
-            if self.workers.values().all(|worker| matches!(worker.output, MapOutput::Sealed { .. })) {
+            if self.is_all_sealed() {
                 self.assign_partitions();
                 // An aborted pass has no partitions, so the next begins at once.
                 if self.wanted.is_empty() {
@@ -322,6 +327,10 @@ impl Coordinator {
                 }
             }
         }
+    }
+
+    fn is_all_sealed(&self) -> bool {
+        self.workers.values().all(|worker| matches!(worker.output, MapOutput::Sealed { .. }))
     }
 
     fn sealed(&self) -> impl Iterator<Item = (Rank, &[u64], &Totals)> {

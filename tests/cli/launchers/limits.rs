@@ -32,7 +32,7 @@ fn a_budget_that_cannot_fit_is_refused_with_one_that_can() {
     for limit in ["ulimit -v", "ulimit -d"] {
         let count = |memory| sandbox.shell(&format!("{limit} 500000; echo a | tallygram count - --memory {memory}"));
         let refused = count("1G".to_owned());
-        let advised = refused.err.split_once("at most --memory ").unwrap().1.split_once('.').unwrap().0.to_owned();
+        let advised = refused.err.split_once("at most --memory ").unwrap().1.split_once(',').unwrap().0.to_owned();
         refused.fails(1, &[limit, "512 MB"]);
         assert_eq!(count(advised).ok(), "a\t1\n");
     }

@@ -53,7 +53,6 @@ fn total(asked: Option<u64>, on_host: usize) -> Result<u64> {
 
 impl Budget {
     /// Keeps the allocator from using up `ulimit -v`. It works best before any thread has started.
-    #[cfg(feature = "cli")]
     pub(crate) fn prepare_allocator() {
         memory::limit_malloc_arenas();
     }

@@ -49,18 +49,6 @@ pub trait Operator: Send + Sync + 'static {
         &()
     }
 
-    fn add_statistics(&self, statistics: &str, manifest: &mut Manifest) {
-        self.result_kind().add_statistics(statistics, manifest);
-    }
-
-    fn input_was_empty(&self, result: &Manifest) -> Result<bool> {
-        self.result_kind().input_was_empty(result)
-    }
-
-    fn ways_to_shrink(&self) -> Vec<Message> {
-        self.result_kind().ways_to_shrink()
-    }
-
     /// A low estimate of the size of the result, if that follows from `earlier`, which it is to replace.
     fn least_size(&self, _earlier: &Manifest, _tasks: &Tasks) -> Option<u64> {
         None

@@ -103,5 +103,9 @@ fn no_room(folder: &Folder, size: u64, room: u64, operator: &impl Operator) -> E
             .remedy("delete the old result first"),
         None => Error::data(problem),
     };
-    operator.ways_to_shrink().into_iter().fold(error.remedy("choose a folder with more room"), Error::remedy)
+    operator
+        .result_kind()
+        .ways_to_shrink()
+        .into_iter()
+        .fold(error.remedy("choose a folder with more room"), Error::remedy)
 }

@@ -209,14 +209,17 @@ impl<'a, O: Operator> Leader<'a, O> {
             resumed_parts: finished.resumed_parts,
             ranks: self.ranks.reports().to_vec(),
         };
-        finished.parts.values().for_each(|written| self.operator.add_statistics(&written.statistics, &mut manifest));
+        finished
+            .parts
+            .values()
+            .for_each(|written| self.operator.result_kind().add_statistics(&written.statistics, &mut manifest));
         let checked = self.check_input_was_not_empty(&manifest, &finished.streams);
         checked.inspect_err(|_| self.folder.iter_mut().for_each(Folder::discard_parts))?;
         self.folder.take().map_or(Ok(()), |folder| folder.finish(&manifest)).map(|()| manifest)
     }
 
     fn check_input_was_not_empty(&self, manifest: &Manifest, streams: &[InputFile]) -> Result<()> {
-        let was_empty = self.operator.input_was_empty(manifest)?;
+        let was_empty = self.operator.result_kind().input_was_empty(manifest)?;
         let has_old_result = self.folder.as_ref().is_some_and(|folder| folder.old_result().is_some());
         match &self.setup.destination {
             Destination::Folder { path, existing: Existing::Replace, .. } if has_old_result => {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use rustix::process::{Resource, getrlimit};
 
 /// The address space that glibc reserves for each malloc arena but the first.
-#[cfg(feature = "cli")]
 const ARENA_BYTES: u64 = 64 << 20;
 
 /// The number after `name` in a file with lines such as `VmSize: 1024 kB` or `anon 4096`, in bytes.
@@ -89,7 +88,6 @@ pub fn mapping_limit() -> Option<MappingLimit> {
 
 /// Lets malloc's arenas take at most a sixteenth of `ulimit -v`, and returns that size. Otherwise each
 /// thread gets an arena, and 16 threads take 1 GiB of the limit before they have stored anything.
-#[cfg(feature = "cli")]
 pub fn limit_malloc_arenas() -> u64 {
     let Some(limit) = getrlimit(Resource::As).current else { return 0 };
     let further_arenas = (limit / 16 / ARENA_BYTES).min(1024);

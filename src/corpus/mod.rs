@@ -54,23 +54,3 @@ pub use task_reader::TaskReader;
 
 #[cfg(test)]
 mod tests;
-
-// Old names, until their users have moved.
-pub use {DocumentSink as Documents, DocumentStart as Place, TaskReader as Source};
-
-#[allow(missing_docs)]
-impl Corpus {
-    pub fn check_flags(&self, files: &[crate::store::input::InputFile]) -> crate::Result<()> {
-        self.check_options(files)
-    }
-
-    pub fn read_turn(
-        &self,
-        task: crate::engine::SourceGuard<'_, impl AsMut<TaskReader>>,
-        chunk: &mut Chunk,
-        out: &mut impl DocumentSink,
-        totals: &mut crate::base::Totals,
-    ) -> crate::Result<bool> {
-        self.read_next(task, chunk, out, totals)
-    }
-}

@@ -10,7 +10,7 @@ use crate::corpus::TOKENIZED_DOCUMENTS;
 use crate::result::read::order_of;
 use crate::result::{CountOptions, Orders};
 use crate::runs::trie::{MAX_DEPTH, MAX_WORD_BYTES};
-use crate::text::{CLOSING_MARKER, Layout, OPENING_MARKER, Phrase, PhraseSplitter, UNKNOWN_WORD};
+use crate::text::{CLOSING_MARKER, LineLayout, OPENING_MARKER, Phrase, PhraseSplitter, UNKNOWN_WORD};
 
 /// Why a result cannot say how often a phrase occurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ pub(super) struct Phrases<'a> {
     /// The numbers of words that a phrase may have.
     orders: Orders,
     /// The layouts that the result's documents had. There are two if only some documents were pre-tokenized.
-    layouts: Vec<Layout>,
+    layouts: Vec<LineLayout>,
     /// One for each layout. There are none before the first phrase and after an error, which may leave words
     /// behind in a splitter.
     splitters: Vec<PhraseSplitter>,
@@ -118,11 +118,11 @@ pub(super) struct Phrases<'a> {
 impl<'a> Phrases<'a> {
     pub fn new(counts: &'a Counts, orders: Orders) -> Self {
         let (options, input) = (counts.options(), &counts.manifest().input);
-        let running = options.text.fixed_layout().unwrap_or(Layout::Lines);
+        let running = options.text.fixed_layout().unwrap_or(LineLayout::Lines);
         let layouts = match input.get(TOKENIZED_DOCUMENTS) {
             0 => vec![running],
-            tokenized if tokenized == input.get("documents") => vec![Layout::Tokenized],
-            _ => vec![running, Layout::Tokenized],
+            tokenized if tokenized == input.get("documents") => vec![LineLayout::Tokenized],
+            _ => vec![running, LineLayout::Tokenized],
         };
         Self { options, orders, layouts, splitters: Vec::new() }
     }

@@ -54,6 +54,3 @@ pub use word_list::WordList;
 
 #[cfg(test)]
 mod tests;
-
-// Old names, until their users have moved.
-pub use {BatchCapacity as Capacity, LineLayout as Layout, TextError as Fault};

@@ -12,6 +12,9 @@ use super::{doc_tags, refuse};
 use crate::base::{Error, Result, Setting, message};
 use crate::store::input::{HEAD_BYTES, InputFile};
 
+/// These extensions suggest plain text, but do not name a form: the content may still show another one.
+const PLAIN_EXTENSIONS: [&str; 4] = ["txt", "text", "md", "markdown"];
+
 /// What was detected about a file.
 pub struct Detection {
     pub form: &'static Form,
@@ -27,6 +30,10 @@ pub struct Detection {
 pub fn named_form(file: &InputFile, options: &ReadOptions) -> Option<&'static Form> {
     options.input_format.map(form_of).or_else(|| {
         let extension = file.extension().0;
+        // A corpus may be millions of small text files, so avoid searching the table for each.
+        if PLAIN_EXTENSIONS.contains(&&*extension) {
+            return None;
+        }
         FORMS.iter().copied().find(|form| form.properties.extensions.contains(&&*extension))
     })
 }
@@ -60,7 +67,7 @@ impl Detection {
             Some(InputFormat::Xml) => format_of_xml(start)?,
             Some(format) => format,
             None => {
-                let is_plain = config.is_pretokenized || ["txt", "text", "md", "markdown"].contains(&&*extension);
+                let is_plain = config.is_pretokenized || PLAIN_EXTENSIONS.contains(&&*extension);
                 format_of_text(start, is_plain, head.len() >= HEAD_BYTES)?
             }
         };

@@ -77,10 +77,10 @@ impl Display for Location {
 /// assert!(error.to_string().contains("samples"));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Error(Box<Fields>);
+pub struct Error(Box<ErrorData>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Fields {
+struct ErrorData {
     kind: ErrorKind,
     locations: Vec<Location>,
     problem: Message,
@@ -120,7 +120,7 @@ impl Error {
     #[cold]
     pub(crate) fn of(kind: ErrorKind, problem: impl Into<Message>) -> Self {
         let (locations, remedies) = (Vec::new(), Vec::new());
-        Self(Box::new(Fields { kind, locations, problem: problem.into(), expected_and_found: None, remedies }))
+        Self(Box::new(ErrorData { kind, locations, problem: problem.into(), expected_and_found: None, remedies }))
     }
 
     /// The same error inside `place`.
@@ -186,7 +186,7 @@ impl Error {
     /// The whole error in words. `spell` writes a setting, and its value if there is one, as the caller's users
     /// would. If it returns `None`, they have no such setting, and the remedies that need it are left out.
     pub fn describe(&self, spell: impl Fn(Setting, Option<&str>) -> Option<String>) -> String {
-        let Fields { locations, problem, expected_and_found, remedies, .. } = &*self.0;
+        let ErrorData { locations, problem, expected_and_found, remedies, .. } = &*self.0;
         let mut text: String = locations.iter().map(|location| format!("{location}: ")).collect();
         text += &problem.spelled(&spell).unwrap_or_else(|| problem.to_string());
         if let Some((expected, found)) = expected_and_found {

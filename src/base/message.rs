@@ -17,10 +17,10 @@ pub(crate) use message;
 
 /// A text in which settings are kept apart from the words around them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Message(Vec<Piece>);
+pub struct Message(Vec<TextOrSetting>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Piece {
+enum TextOrSetting {
     Text(String),
     Setting(Setting, Option<String>),
 }
@@ -34,9 +34,9 @@ impl Message {
 
     /// The text, unless `spell` does not know one of its settings.
     pub(super) fn spelled(&self, spell: impl Fn(Setting, Option<&str>) -> Option<String>) -> Option<String> {
-        let spell_piece = |piece: &Piece| match piece {
-            Piece::Text(text) => Some(text.clone()),
-            Piece::Setting(setting, value) => spell(*setting, value.as_deref()),
+        let spell_piece = |piece: &TextOrSetting| match piece {
+            TextOrSetting::Text(text) => Some(text.clone()),
+            TextOrSetting::Setting(setting, value) => spell(*setting, value.as_deref()),
         };
         self.0.iter().map(spell_piece).collect()
     }
@@ -46,16 +46,16 @@ impl Message {
 impl Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|piece| match piece {
-            Piece::Text(text) => f.write_str(text),
-            Piece::Setting(setting, None) => f.write_str(setting.name()),
-            Piece::Setting(setting, Some(value)) => write!(f, "{} = {value}", setting.name()),
+            TextOrSetting::Text(text) => f.write_str(text),
+            TextOrSetting::Setting(setting, None) => f.write_str(setting.name()),
+            TextOrSetting::Setting(setting, Some(value)) => write!(f, "{} = {value}", setting.name()),
         })
     }
 }
 
 impl From<String> for Message {
     fn from(text: String) -> Self {
-        Self(vec![Piece::Text(text)])
+        Self(vec![TextOrSetting::Text(text)])
     }
 }
 
@@ -67,13 +67,13 @@ impl From<&str> for Message {
 
 impl From<Setting> for Message {
     fn from(setting: Setting) -> Self {
-        Self(vec![Piece::Setting(setting, None)])
+        Self(vec![TextOrSetting::Setting(setting, None)])
     }
 }
 
 impl Setting {
     /// The setting with a value, as a piece of a message.
     pub(crate) fn set_to(self, value: impl Display) -> Message {
-        Message(vec![Piece::Setting(self, Some(value.to_string()))])
+        Message(vec![TextOrSetting::Setting(self, Some(value.to_string()))])
     }
 }

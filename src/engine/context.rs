@@ -10,7 +10,7 @@ use crate::base::{Result, StopFlag, index, lock};
 use crate::runs::{Partition, Run, RunFormat, RunStorage, RunWriter, Segments, SpillFolder};
 use crate::store::output::{Target, Written, free_space};
 
-struct Pass {
+struct CurrentPass {
     number: usize,
     wanted: Arc<[bool]>,
     segments: Arc<Segments>,
@@ -25,7 +25,7 @@ pub struct Context {
     target: Target,
     map_storage: RunStorage,
     reduce_storage: RunStorage,
-    pass: Mutex<Pass>,
+    pass: Mutex<CurrentPass>,
     bytes_read: AtomicU64,
     /// A thread has reported progress, even of no bytes, since the watchdog last looked.
     has_progressed: AtomicBool,
@@ -55,7 +55,7 @@ impl Context {
             target,
             map_storage,
             reduce_storage: RunStorage::new(&spill, budget.fetched, stop.clone()),
-            pass: Mutex::new(Pass { number: 0, wanted: Arc::new([]), segments }),
+            pass: Mutex::new(CurrentPass { number: 0, wanted: Arc::new([]), segments }),
             bytes_read: AtomicU64::new(0),
             has_progressed: AtomicBool::new(false),
             bytes_merged: Arc::default(),

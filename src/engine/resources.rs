@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::machine;
-use crate::base::{ByteSize, Error, ErrorKind, Result, Setting, message, refuse_url};
+use crate::base::{Result, refuse_url};
 
 const LEAST_MEMORY: u64 = 64 << 10;
 const MOST_THREADS: usize = 4096;
@@ -44,21 +44,14 @@ impl Resources {
         self.tmp.clone().unwrap_or_else(machine::spill_folder)
     }
 
-    /// These resources, with values that no job could use up brought down to the limits. Fails if one is too low.
+    /// These resources, with values that no job could work with brought within the limits.
     pub(super) fn checked(&self) -> Result<Self> {
-        let too_low = |setting: Setting| Error::of(ErrorKind::Usage, message![setting, " is too low"]);
-        if let Some(memory @ ..LEAST_MEMORY) = self.memory {
-            return Err(too_low(Setting::Memory).mismatch("at least 64 KiB", ByteSize(memory)));
-        }
-        if self.patience < Duration::from_millis(1) {
-            return Err(too_low(Setting::Patience).mismatch("at least 1 ms", format_args!("{:?}", self.patience)));
-        }
         self.tmp.as_deref().map_or(Ok(()), refuse_url)?;
         Ok(Self {
-            memory: self.memory.map(|bytes| bytes.min(1 << 50)),
+            memory: self.memory.map(|bytes| bytes.clamp(LEAST_MEMORY, 1 << 50)),
             threads: self.threads.map(|threads| threads.min(MOST_THREADS)),
             tmp: self.tmp.clone(),
-            patience: self.patience.min(MOST_PATIENCE),
+            patience: self.patience.clamp(Duration::from_millis(1), MOST_PATIENCE),
         })
     }
 }
@@ -69,7 +62,8 @@ mod parse {
 
     use clap::builder::RangedU64ValueParser;
 
-    use super::{ByteSize, DEFAULT_PATIENCE, Duration, LEAST_MEMORY, MOST_PATIENCE, MOST_THREADS};
+    use super::{DEFAULT_PATIENCE, Duration, LEAST_MEMORY, MOST_PATIENCE, MOST_THREADS};
+    use crate::base::ByteSize;
 
     pub static DEFAULT_SECONDS: LazyLock<String> = LazyLock::new(|| DEFAULT_PATIENCE.as_secs().to_string());
 

@@ -24,7 +24,7 @@ pub struct ThreadStats {
     pub bytes_reduced: u64,
 }
 
-struct State<S> {
+struct RankWork<S> {
     tasks: VecDeque<Task>,
     /// The open sources that no thread is reading, and how many are open in all.
     idle_sources: Vec<(TaskId, S)>,
@@ -53,13 +53,13 @@ pub enum Assignment<S> {
 /// Hands work to the threads of a rank. `S` is the operator's type of source.
 pub struct Scheduler<S> {
     pub context: Context,
-    state: Mutex<State<S>>,
+    state: Mutex<RankWork<S>>,
     changed: Condvar,
 }
 
 impl<S> Scheduler<S> {
     pub fn new(context: Context) -> Self {
-        let state = State {
+        let state = RankWork {
             tasks: VecDeque::new(),
             idle_sources: Vec::new(),
             open_sources: 0,
@@ -78,7 +78,7 @@ impl<S> Scheduler<S> {
     }
 
     /// Changes the state, and wakes the threads. If that completes a seal, rank 0 is told.
-    fn update(&self, change: impl FnOnce(&mut State<S>)) {
+    fn update(&self, change: impl FnOnce(&mut RankWork<S>)) {
         let mut state = lock(&self.state);
         change(&mut state);
         let is_drained = state.tasks.is_empty() && state.open_sources == 0 && state.mappers == 0;

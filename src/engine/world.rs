@@ -7,7 +7,7 @@ use std::thread::{Builder, ScopedJoinHandle};
 use super::cancel::{CancelToken, Cancellation};
 use super::leader::{Leader, Ranks};
 use super::machine;
-use super::network::{Ending, Hello, Network, Outbox, Report, WorkerEvent};
+use super::network::{Hello, Network, Outbox, Report, StageEnd, WorkerEvent};
 use super::operator::Operator;
 use super::progress::{Observer, Progress};
 use super::refusal::Refusal;
@@ -136,14 +136,14 @@ impl World {
             let _guard = CloseOnDrop(outbox);
             let manifest;
             (manifest, *departed) = leader.run(observer);
-            Ending { outcome: manifest.map(Some), all_alive: departed.is_empty() }
+            StageEnd { outcome: manifest.map(Some), all_alive: departed.is_empty() }
         };
         let work = move || {
             let _guard = (!leads).then(|| CloseOnDrop(outbox));
-            let Ending { outcome, all_alive } = worker.run(&inboxes.worker);
-            Ending { outcome: outcome.map(|()| None), all_alive }
+            let StageEnd { outcome, all_alive } = worker.run(&inboxes.worker);
+            StageEnd { outcome: outcome.map(|()| None), all_alive }
         };
-        let Ending { outcome, all_alive } = std::thread::scope(|scope| {
+        let StageEnd { outcome, all_alive } = std::thread::scope(|scope| {
             let Ok(leader) = leads.then(|| Builder::new().name("leader".into()).spawn_scoped(scope, lead)).transpose()
             else {
                 return join(None);
@@ -167,10 +167,10 @@ impl World {
 }
 
 /// Waits for a thread, which the system may have refused to start.
-fn join<T>(thread: Option<ScopedJoinHandle<'_, Ending<T>>>) -> Ending<T> {
+fn join<T>(thread: Option<ScopedJoinHandle<'_, StageEnd<T>>>) -> StageEnd<T> {
     let wait =
         || Ok(thread.ok_or_else(Error::no_thread)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-    Error::catching(wait).unwrap_or_else(|error| Ending { outcome: Err(error), all_alive: false })
+    Error::catching(wait).unwrap_or_else(|error| StageEnd { outcome: Err(error), all_alive: false })
 }
 
 /// Ends the network thread when the rank's main role (leader, or else worker) ends, even by a panic.

@@ -98,7 +98,7 @@ impl<V: Datum> PairBatch<V> {
         keys
     }
 
-    /// Groups the values by key, with a counting sort. Returns them with their sort prefixes, and where each key's end.
+    /// Groups the values by key, with a counting sort. Returns them with their sort prefixes, and each group's end.
     fn grouped_values(&self) -> (Vec<(u64, ValueRef)>, Vec<u32>) {
         // First `ends[key + 1]` is the number of the key's values, then `ends[key]` is where they start. Placing the
         // values moves that on to where they end.

@@ -26,35 +26,35 @@ pub enum AnyInput {
 }
 
 /// A list of paths, behind any number of references.
-pub trait Paths {
+pub trait PathList {
     fn to_paths(&self) -> Vec<PathBuf>;
 }
 
-impl<P: AsRef<Path>> Paths for [P] {
+impl<P: AsRef<Path>> PathList for [P] {
     fn to_paths(&self) -> Vec<PathBuf> {
         self.iter().map(|path| path.as_ref().to_owned()).collect()
     }
 }
 
-impl<P: AsRef<Path>, const N: usize> Paths for [P; N] {
+impl<P: AsRef<Path>, const N: usize> PathList for [P; N] {
     fn to_paths(&self) -> Vec<PathBuf> {
         self[..].to_paths()
     }
 }
 
-impl<P: AsRef<Path>> Paths for Vec<P> {
+impl<P: AsRef<Path>> PathList for Vec<P> {
     fn to_paths(&self) -> Vec<PathBuf> {
         self[..].to_paths()
     }
 }
 
-impl<L: Paths + ?Sized> Paths for &L {
+impl<L: PathList + ?Sized> PathList for &L {
     fn to_paths(&self) -> Vec<PathBuf> {
         L::to_paths(self)
     }
 }
 
-impl<L: Paths + ?Sized> StepInput<Text> for &L {
+impl<L: PathList + ?Sized> StepInput<Text> for &L {
     fn into_input(self) -> AnyInput {
         AnyInput::Paths(self.to_paths())
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::datum::{Datum, decode};
 use super::outcome::{Outcome, at_key, to_error};
 use super::output::{Output, TableOutput, TablePart};
-use super::values::{Groups, Values};
+use super::values::{GroupReader, Values};
 use crate::base::{Result, Totals};
 use crate::engine::Context;
 use crate::runs::pairs::{PairEncoder, PairMerger};
@@ -65,7 +65,7 @@ fn for_each_key<K: Datum, V: Datum>(
     context: &Context,
     mut visit: impl FnMut(&[u8], K, Values<'_, V>) -> Outcome,
 ) -> Result<()> {
-    let mut groups = Groups::new(PairMerger::new(runs, context.budget().reduce, context.reduce_storage())?);
+    let mut groups = GroupReader::new(PairMerger::new(runs, context.budget().reduce, context.reduce_storage())?);
     let mut key = Vec::new();
     while groups.merger.next_key(&mut key)? {
         context.progress(0)?;

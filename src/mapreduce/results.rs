@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use super::datum::{Datum, decode};
-use super::values::Groups;
+use super::values::GroupReader;
 use crate::base::Result;
 use crate::engine::StageOutput;
 use crate::runs::Partition;
@@ -94,7 +94,7 @@ impl<K: Datum, T: Datum> Table<K, T> {
         let (mut pairs, mut key) = (Vec::new(), Vec::new());
         for partition in (0..self.output.manifest().parts.len()).map(Partition) {
             self.output.read_with(partition, |part| {
-                let mut groups = Groups::new(PairMerger::of_one(part)?);
+                let mut groups = GroupReader::new(PairMerger::of_one(part)?);
                 while groups.merger.next_key(&mut key)? {
                     groups.values().try_for_each(|value| decode(&key).map(|key| pairs.push((key, value))))?;
                     groups.check()?;

@@ -14,7 +14,7 @@ use super::reduce::Reduce;
 use super::results::{Stage, Table};
 use super::table_input::MapGroups;
 use super::text_input::{MapRecord, RecordKind};
-use super::values::{Groups, Values};
+use super::values::{GroupReader, Values};
 use crate::engine::StageOutput;
 
 pub(super) enum Map<K, V> {
@@ -95,7 +95,7 @@ impl<K: Datum, V: Datum, I> Mapped<K, V, I> {
     }
 
     fn of_groups<A: Datum>(
-        map: impl Fn(A, &mut [Groups], &mut Emitter<'_, K, V>) -> Outcome + Send + Sync + 'static,
+        map: impl Fn(A, &mut [GroupReader], &mut Emitter<'_, K, V>) -> Outcome + Send + Sync + 'static,
     ) -> Self {
         Self::new(Map::Groups(Box::new(move |key, tables, out| {
             map(decode(key)?, tables, out).map_err(|failure| at_key(failure, decode::<A>(key).ok()))

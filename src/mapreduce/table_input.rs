@@ -7,7 +7,7 @@
 use super::datum::{Datum, partition_of};
 use super::emitter::Emitter;
 use super::operator::MapInput;
-use super::values::Groups;
+use super::values::GroupReader;
 use crate::base::{Error, Result};
 use crate::engine::{SourceGuard, StageOutput};
 use crate::runs::Partition;
@@ -15,7 +15,7 @@ use crate::runs::pairs::PairMerger;
 use crate::store::input::{InputFile, Task, Tasks};
 
 /// Maps one key, given as bytes, with its values in each table.
-pub type MapGroups<K, V> = dyn Fn(&[u8], &mut [Groups], &mut Emitter<'_, K, V>) -> Result<()> + Send + Sync;
+pub type MapGroups<K, V> = dyn Fn(&[u8], &mut [GroupReader], &mut Emitter<'_, K, V>) -> Result<()> + Send + Sync;
 
 pub struct TableInput<K, V> {
     map: Box<MapGroups<K, V>>,
@@ -48,17 +48,17 @@ impl<K: Datum, V: Datum> TableInput<K, V> {
     }
 
     /// Opens the task's part of each table that is not in `open` yet, and then maps them.
-    fn map_parts(&self, task: usize, open: &mut Vec<Groups>, out: &mut Emitter<'_, K, V>) -> Result<()> {
+    fn map_parts(&self, task: usize, open: &mut Vec<GroupReader>, out: &mut Emitter<'_, K, V>) -> Result<()> {
         match self.tables.get(open.len()) {
             Some(table) => table.read_with(self.part_for(table, task), |part| {
-                open.push(Groups::new(PairMerger::of_one(part)?));
+                open.push(GroupReader::new(PairMerger::of_one(part)?));
                 self.map_parts(task, open, out)
             }),
             None => self.map_keys(task, open, out),
         }
     }
 
-    fn map_keys(&self, task: usize, tables: &mut [Groups], out: &mut Emitter<'_, K, V>) -> Result<()> {
+    fn map_keys(&self, task: usize, tables: &mut [GroupReader], out: &mut Emitter<'_, K, V>) -> Result<()> {
         let has_other_keys = self.tables.iter().any(|table| parts(table) < self.tasks);
         let mut key = Vec::new();
         loop {
@@ -72,7 +72,7 @@ impl<K: Datum, V: Datum> TableInput<K, V> {
             out.context.progress(0)?;
             if !has_other_keys || partition_of(&key, self.tasks) == Partition(task) {
                 let outcome = (self.map)(&key, tables, out);
-                tables.iter().try_for_each(Groups::check).and(outcome)?;
+                tables.iter().try_for_each(GroupReader::check).and(outcome)?;
             }
         }
     }

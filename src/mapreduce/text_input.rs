@@ -58,7 +58,7 @@ impl<K: Datum, V: Datum> MapInput<K, V> for TextInput<K, V> {
     }
 
     fn map(&self, source: SourceGuard<'_, TaskReader>, chunk: &mut Chunk, out: Emitter<'_, K, V>) -> Result<u64> {
-        let mut records = Records {
+        let mut records = RecordMapper {
             input: self,
             out,
             start: None,
@@ -73,7 +73,7 @@ impl<K: Datum, V: Datum> MapInput<K, V> for TextInput<K, V> {
 }
 
 /// Turns the documents of a chunk into records, and maps them.
-struct Records<'a, 'b, K, V> {
+struct RecordMapper<'a, 'b, K, V> {
     input: &'a TextInput<K, V>,
     out: Emitter<'b, K, V>,
     start: Option<DocumentStart>,
@@ -84,7 +84,7 @@ struct Records<'a, 'b, K, V> {
     partial_line: String,
 }
 
-impl<K: Datum, V: Datum> Records<'_, '_, K, V> {
+impl<K: Datum, V: Datum> RecordMapper<'_, '_, K, V> {
     fn map(&mut self, text: &str, offset: usize) -> Result<(), TextError> {
         let Some(start) = &self.start else { return Ok(()) };
         let joined = (!self.partial_line.is_empty()).then(|| std::mem::take(&mut self.partial_line) + text);
@@ -95,7 +95,7 @@ impl<K: Datum, V: Datum> Records<'_, '_, K, V> {
     }
 }
 
-impl<K: Datum, V: Datum> DocumentSink for Records<'_, '_, K, V> {
+impl<K: Datum, V: Datum> DocumentSink for RecordMapper<'_, '_, K, V> {
     fn begin(&mut self, document: &Document<'_>) -> Result<()> {
         if !self.start.as_mut().is_some_and(|start| start.move_to(document)) {
             let file = ResolvedPath::new(self.start.insert(document.place()).path());

@@ -9,12 +9,12 @@ use crate::runs::pairs::PairMerger;
 /// The values of one key. In `reduce` they come from the least to the greatest, and from a table in the order in
 /// which they were pushed. They are read as they are asked for, so a key may have any number of them.
 pub struct Values<'a, V> {
-    pub(super) groups: &'a mut Groups,
+    pub(super) groups: &'a mut GroupReader,
     pub(super) value: PhantomData<V>,
 }
 
 /// Merged pairs, and the state of reading one key's values.
-pub(super) struct Groups {
+pub(super) struct GroupReader {
     pub merger: PairMerger,
     /// How many of the current value's occurrences have been given out.
     given: u64,
@@ -23,7 +23,7 @@ pub(super) struct Groups {
     status: Result<()>,
 }
 
-impl Groups {
+impl GroupReader {
     pub fn new(merger: PairMerger) -> Self {
         Self { merger, given: 0, scratch: Vec::new(), status: Ok(()) }
     }
@@ -69,7 +69,7 @@ impl Groups {
 impl<V: Datum> Values<'_, V> {
     /// Each distinct value, and how often it occurs. In a table, only equal values in a row count as one.
     pub fn distinct(self) -> impl Iterator<Item = (V, u64)> {
-        std::iter::from_fn(move || self.groups.unless_failed(Groups::next_distinct))
+        std::iter::from_fn(move || self.groups.unless_failed(GroupReader::next_distinct))
     }
 }
 
@@ -78,6 +78,6 @@ impl<V: Datum> Iterator for Values<'_, V> {
 
     #[inline]
     fn next(&mut self) -> Option<V> {
-        self.groups.unless_failed(Groups::next)
+        self.groups.unless_failed(GroupReader::next)
     }
 }

@@ -1,4 +1,4 @@
-//! Cancelling a job, watching its progress, and misusing the library. Each ends with an error, and none hangs.
+//! Cancelling a job, watching its progress, and misusing the library. None of these hangs.
 
 use std::io::Write;
 use std::path::Path;
@@ -73,16 +73,15 @@ fn progress_names_each_stage_and_a_panic_in_the_observer_is_an_error() {
 }
 
 #[test]
-fn resources_that_are_too_low_are_refused_and_absurdly_high_ones_work() {
-    let (corpus, scratch) = (Corpus::new(), tempfile::tempdir().unwrap());
-    let (options, mut setup) = corpus.job(scratch.path().join("out"), Scope::Corpus, 0);
-    for (memory, patience) in [(0, SECOND), (1 << 20, Duration::ZERO)] {
-        (setup.resources.memory, setup.resources.patience) = (Some(memory), patience);
-        assert_eq!(tallygram::count(&mut World::alone(), &options, &setup).unwrap_err().kind(), ErrorKind::Usage);
+fn absurd_resources_still_give_the_exact_result() {
+    let corpus = Corpus::new();
+    for (memory, threads, patience) in [(0, usize::MAX, Duration::ZERO), (u64::MAX, 0, Duration::MAX)] {
+        let scratch = tempfile::tempdir().unwrap();
+        let (options, mut setup) = corpus.job(scratch.path().join("out"), Scope::Corpus, 0);
+        setup.resources = Resources { memory: Some(memory), threads: Some(threads), tmp: None, patience };
+        on_ranks(network(2), move |_, world| tallygram::count(world, &options, &setup)).remove(0).unwrap();
+        assert!(lines(&scratch.path().join("out")) == corpus.expected(Scope::Corpus));
     }
-    setup.resources = Resources { memory: Some(u64::MAX), threads: Some(0), tmp: None, patience: Duration::MAX };
-    on_ranks(network(2), move |_, world| tallygram::count(world, &options, &setup).unwrap());
-    assert!(lines(&scratch.path().join("out")) == corpus.expected(Scope::Corpus));
 }
 
 #[test]

@@ -33,12 +33,12 @@ pub struct SizeEstimate {
     has_exchange: bool,
     /// The bytes of the parts that an earlier attempt left.
     kept: u64,
-    pass: Pass,
+    pass: PassSoFar,
     is_logged: bool,
 }
 
 #[derive(Default)]
-struct Pass {
+struct PassSoFar {
     number: usize,
     /// What had been written when the pass began.
     written_before: u64,
@@ -50,7 +50,7 @@ struct Pass {
 
 impl SizeEstimate {
     pub fn new(folder: &Folder, plan: &Plan) -> Self {
-        let pass = Pass { number: 1, ..Pass::default() };
+        let pass = PassSoFar { number: 1, ..PassSoFar::default() };
         Self { has_exchange: plan.has_exchange(), kept: kept_bytes(folder), pass, is_logged: false }
     }
 
@@ -63,7 +63,8 @@ impl SizeEstimate {
         operator: &impl Operator,
     ) -> Result<()> {
         if coordinator.pass() != self.pass.number {
-            self.pass = Pass { number: coordinator.pass(), written_before: statuses.written(), ..Pass::default() };
+            self.pass =
+                PassSoFar { number: coordinator.pass(), written_before: statuses.written(), ..PassSoFar::default() };
         }
         let PassProgress { phase, done, total } = statuses.progress(self.pass.number, coordinator.run_bytes());
         if phase == Phase::Writing {

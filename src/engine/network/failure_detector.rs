@@ -18,7 +18,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Default)]
-struct Peer {
+struct PeerHealth {
     silent_ticks: u32,
     is_lost: bool,
     unanswered_fetches: usize,
@@ -26,12 +26,12 @@ struct Peer {
 
 pub struct FailureDetector {
     own: Rank,
-    peers: Vec<Peer>,
+    peers: Vec<PeerHealth>,
 }
 
 impl FailureDetector {
     pub fn new(own: Rank, ranks: usize) -> Self {
-        Self { own, peers: vec![Peer::default(); ranks] }
+        Self { own, peers: vec![PeerHealth::default(); ranks] }
     }
 
     pub fn note_fetch(&mut self, to: Rank) {

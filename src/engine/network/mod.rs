@@ -12,7 +12,7 @@ pub use protocol::{Command, Data, Fetch, Packet, Report, Start, Status, Work};
 pub use thread::Network;
 
 /// How a stage ended for one rank.
-pub struct Ending<T> {
+pub struct StageEnd<T> {
     pub outcome: crate::base::Result<T>,
     /// Whether all ranks still answer.
     pub all_alive: bool,

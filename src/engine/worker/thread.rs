@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use super::exchange::Exchange;
 use super::thread_pool;
-use super::watchdog::Watchdog;
+use super::watchdog::StallDetector;
 use crate::base::{ByteSize, Error, ErrorKind, Result, StopFlag};
 use crate::engine::budget::Budget;
 use crate::engine::cancel::Cancellation;
 use crate::engine::context::Context;
 use crate::engine::machine;
-use crate::engine::network::{Command, Ending, Hello, Outbox, Packet, Report, Start, Status, WorkerEvent};
+use crate::engine::network::{Command, Hello, Outbox, Packet, Report, StageEnd, Start, Status, WorkerEvent};
 use crate::engine::operator::Operator;
 use crate::engine::scheduler::Scheduler;
 use crate::engine::setup::StageSetup;
@@ -44,7 +44,7 @@ struct Active<S> {
     scheduler: Arc<Scheduler<S>>,
     exchange: Exchange,
     last_status: (Instant, Status),
-    watchdog: Option<Watchdog>,
+    watchdog: Option<StallDetector>,
 }
 
 impl<'a, O: Operator> Worker<'a, O> {
@@ -69,14 +69,14 @@ impl<'a, O: Operator> Worker<'a, O> {
     }
 
     /// Works until rank 0 ends the stage, or is lost.
-    pub fn run(mut self, inbox: &Receiver<WorkerEvent>) -> Ending<()> {
+    pub fn run(mut self, inbox: &Receiver<WorkerEvent>) -> StageEnd<()> {
         loop {
             let event = inbox.recv_timeout(STATUS_INTERVAL).ok();
             match event {
                 Some(WorkerEvent::Command(Command::End { succeeded, all_alive })) => {
                     self.stop();
                     let failure = || Error::new(ErrorKind::Elsewhere, "the job failed, and rank 0 has the reason");
-                    return Ending { outcome: succeeded.then_some(()).ok_or_else(failure), all_alive };
+                    return StageEnd { outcome: succeeded.then_some(()).ok_or_else(failure), all_alive };
                 }
                 Some(WorkerEvent::Lost(Rank::LEADER)) => {
                     self.stop();
@@ -84,7 +84,7 @@ impl<'a, O: Operator> Worker<'a, O> {
                     let kind = if self.outbox.rank == Rank(1) { ErrorKind::Interrupted } else { ErrorKind::Elsewhere };
                     let error = Error::new(kind, "rank 0 does not answer")
                         .remedy("if the result is not complete, run the same command to resume the job");
-                    return Ending { outcome: Err(error), all_alive: false };
+                    return StageEnd { outcome: Err(error), all_alive: false };
                 }
                 _ => {}
             }
@@ -195,7 +195,7 @@ impl<'a, O: Operator> Worker<'a, O> {
         self.outbox.report(Report::Ready { threads: budget.threads });
         // A watchdog is of use only if another rank can take over. None can read rank 0's streams.
         let reads_streams = rank == Rank::LEADER && start.input_bytes.is_none();
-        let watchdog = (ranks > 1 && !reads_streams).then(|| Watchdog::new(resources.patience));
+        let watchdog = (ranks > 1 && !reads_streams).then(|| StallDetector::new(resources.patience));
         let exchange = Exchange::new(&scheduler.context, start.neighbours, start.attempt);
         Ok(Active { scheduler, exchange, last_status: (Instant::now(), Status::default()), watchdog })
     }

@@ -9,14 +9,14 @@ use crate::engine::scheduler::Scheduler;
 /// Threads that make no progress for this many times the patience are taken to hang.
 const PATIENCES: u32 = 60;
 
-pub struct Watchdog {
+pub struct StallDetector {
     limit: Duration,
     /// The status and the spilled bytes at the last check.
     last: (Status, u64),
     stalled: Duration,
 }
 
-impl Watchdog {
+impl StallDetector {
     pub fn new(patience: Duration) -> Self {
         Self { limit: patience * PATIENCES, last: Default::default(), stalled: Duration::ZERO }
     }

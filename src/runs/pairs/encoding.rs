@@ -89,7 +89,7 @@ impl<W: Write> PairEncoder<W> {
 
 /// What a reader stands on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Item {
+pub enum PairItem {
     Key,
     Value { times: u64 },
     End,
@@ -118,7 +118,7 @@ impl PairReader {
 
     /// Moves to the next item.
     #[inline]
-    pub fn advance(&mut self) -> Result<Item> {
+    pub fn advance(&mut self) -> Result<PairItem> {
         // Nearly all items have a header of one byte, and are in the buffer.
         let start = self.current.end + 1;
         if let Some(&header @ ..0x80) = self.buffer.get(self.current.end)
@@ -126,23 +126,23 @@ impl PairReader {
             && end <= self.filled
         {
             self.current = start..end;
-            return Ok(if kind == KEY { Item::Key } else { Item::Value { times: 1 } });
+            return Ok(if kind == KEY { PairItem::Key } else { PairItem::Value { times: 1 } });
         }
         self.advance_slowly()
     }
 
     #[inline(never)]
-    fn advance_slowly(&mut self) -> Result<Item> {
+    fn advance_slowly(&mut self) -> Result<PairItem> {
         let mut rest = self.fill(LONGEST_HEADER)?;
         let available = rest.len();
         if available == 0 {
-            return Ok(Item::End);
+            return Ok(PairItem::End);
         }
         let header = take_varint(&mut rest)?;
         let item = match header % 4 {
-            KEY => Item::Key,
-            VALUE => Item::Value { times: 1 },
-            REPEATED_VALUE => Item::Value { times: take_varint(&mut rest)? },
+            KEY => PairItem::Key,
+            VALUE => PairItem::Value { times: 1 },
+            REPEATED_VALUE => PairItem::Value { times: take_varint(&mut rest)? },
             _ => return Err(damaged()),
         };
         let (header_size, size) = (available - rest.len(), index(header / 4));

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::io::Read;
 
-use super::encoding::{Item, PairEncoder, PairReader, damaged};
+use super::encoding::{PairEncoder, PairItem, PairReader, damaged};
 use super::sort_prefix;
 use crate::base::{Result, index};
 use crate::runs::{Run, RunEncoder, RunFormat, RunStorage, RunWriter, fan_in, merge_down};
@@ -25,10 +25,10 @@ struct Head {
 
 impl Head {
     #[inline]
-    fn advance(&mut self) -> Result<Item> {
+    fn advance(&mut self) -> Result<PairItem> {
         let item = self.reader.advance()?;
         self.prefix = sort_prefix(self.reader.bytes());
-        if let Item::Value { times } = item {
+        if let PairItem::Value { times } = item {
             self.times = times;
         }
         Ok(item)
@@ -81,14 +81,14 @@ impl PairMerger {
         Self::of_readers([PairReader::new(run, 64 << 10)])
     }
 
-    fn of_readers(readers: impl IntoIterator<Item = PairReader>) -> Result<Self> {
+    fn of_readers(readers: impl IntoIterator<PairItem = PairReader>) -> Result<Self> {
         let mut on_keys = BinaryHeap::new();
         for reader in readers {
             let mut head = Head { prefix: 0, times: 0, reader: Box::new(reader) };
             match head.advance()? {
-                Item::Key => on_keys.push(head),
-                Item::Value { .. } => return Err(damaged()),
-                Item::End => {}
+                PairItem::Key => on_keys.push(head),
+                PairItem::Value { .. } => return Err(damaged()),
+                PairItem::End => {}
             }
         }
         Ok(Self { on_keys, on_values: BinaryHeap::new() })
@@ -110,8 +110,8 @@ impl PairMerger {
         while let Some(top) = self.on_keys.peek_mut().filter(|top| top.prefix == prefix && top.reader.bytes() == key) {
             let mut head = PeekMut::pop(top);
             match head.advance()? {
-                Item::Value { .. } => self.on_values.push(head),
-                Item::Key | Item::End => return Err(damaged()),
+                PairItem::Value { .. } => self.on_values.push(head),
+                PairItem::Key | PairItem::End => return Err(damaged()),
             }
         }
         Ok(())
@@ -136,9 +136,9 @@ impl PairMerger {
     pub fn skip_value(&mut self) -> Result<()> {
         let Some(mut top) = self.on_values.peek_mut() else { return Ok(()) };
         match top.advance()? {
-            Item::Value { .. } => {}
-            Item::Key => self.on_keys.push(PeekMut::pop(top)),
-            Item::End => drop(PeekMut::pop(top)),
+            PairItem::Value { .. } => {}
+            PairItem::Key => self.on_keys.push(PeekMut::pop(top)),
+            PairItem::End => drop(PeekMut::pop(top)),
         }
         Ok(())
     }

@@ -14,7 +14,10 @@ fn random_bytes(rng: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
-fn read_all(mut merger: PairMerger) -> Result<Vec<(Vec<u8>, Vec<u8>, u64)>> {
+/// A key, a value, and how often that occurs.
+type Pair = (Vec<u8>, Vec<u8>, u64);
+
+fn read_all(mut merger: PairMerger) -> Result<Vec<Pair>> {
     let (mut key, mut value, mut all) = (Vec::new(), Vec::new(), Vec::new());
     while merger.next_key(&mut key)? {
         while let Some(times) = merger.take_distinct_value(&mut value)? {

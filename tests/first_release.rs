@@ -169,3 +169,13 @@ fn errors() {
     errors.iter().for_each(|(error, kind)| assert_eq!(error.kind(), *kind));
     assert_eq!(World::alone().give_up(Error::data("wrong")), Error::data("wrong"));
 }
+
+/// The examples of the first release that have changed since, exactly as they were then. They need only compile.
+#[cfg(feature = "cli")]
+#[path = "first_release"]
+#[expect(dead_code, reason = "each has a `main` that is not called")]
+mod examples {
+    mod matrix_multiply;
+    mod pagerank;
+    mod sales_by_city;
+}

@@ -81,7 +81,7 @@ impl PairMerger {
         Self::of_readers([PairReader::new(run, 64 << 10)])
     }
 
-    fn of_readers(readers: impl IntoIterator<PairItem = PairReader>) -> Result<Self> {
+    fn of_readers(readers: impl IntoIterator<Item = PairReader>) -> Result<Self> {
         let mut on_keys = BinaryHeap::new();
         for reader in readers {
             let mut head = Head { prefix: 0, times: 0, reader: Box::new(reader) };

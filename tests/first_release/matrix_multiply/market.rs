@@ -1,0 +1,1 @@
+../../../examples/market/mod.rs

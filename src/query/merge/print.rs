@@ -38,7 +38,7 @@ impl Print {
         // A counts file has no index, so it can only be read from its start.
         let Some(ranges) = ranges.collect::<Option<Vec<_>>>() else { return Ok(starts) };
         let mut readers = in_parallel(&ranges, |range| range.reader())?;
-        // The indexes are inputs by key. The heap holds the next block of each part.
+        // The indexes are merged by key. The heap holds the next block of each part.
         let mut heap = BinaryHeap::new();
         let after = |reader: &mut RangeReader<'_>, range: usize, block: u64| -> Result<_> {
             let entry = (block + 1 < reader.blocks.end).then(|| reader.entry(block + 1)).transpose()?;

@@ -80,7 +80,7 @@ impl TsvEncoder {
             && let chunks = padded_words.as_chunks::<WIDE>().0
             && let ends @ 1.. = word_end_bits(&chunks[0], size)
         {
-            // The key is loaded before the chain is stored in it. A load just after that store would stall the processor.
+            // Load the key before the chain is stored in it. A load just after that store would stall the processor.
             let (before, chain) = (load(key), load(&chunks[0]));
             store(chain, &mut key[start..]);
             if size >= WIDE {

@@ -35,7 +35,8 @@ impl KeyBuffer {
     pub const RAW_BYTES: usize = Self::RAW_START_LIMIT + MAX_CHAIN_BYTES + 2 * Self::PADDING;
 
     /// The start of the text, the ends and the depth. This is for a hot loop that does the work of
-    /// [`KeyBuffer::put_chain`] and [`KeyBuffer::enter`] itself, and needs arrays of a fixed size to avoid checks of bounds.
+    /// [`KeyBuffer::put_chain`] and [`KeyBuffer::enter`] itself, and needs arrays of a fixed size to avoid checks
+    /// of bounds.
     #[inline(always)]
     pub fn raw_parts(&mut self) -> (&mut [u8; Self::RAW_BYTES], &mut [usize; MAX_DEPTH + 1], &mut usize) {
         (self.text.first_chunk_mut().expect("it never shrinks"), &mut self.ends, &mut self.depth)
@@ -57,7 +58,8 @@ impl KeyBuffer {
 
     /// Copies a chain after the first `depth - 1` words, and returns where it starts in the text.
     ///
-    /// The caller must then [`enter`](KeyBuffer::enter) at least the chain's first word. If the next record needs the ends
+    /// The caller must then [`enter`](KeyBuffer::enter) at least the chain's first word. If the next record needs
+    /// the ends
     /// of the other words, they are found then.
     #[inline(always)]
     pub fn put_chain(&mut self, depth: usize, chain: PaddedBytes<'_>) -> usize {

@@ -59,8 +59,7 @@ impl KeyBuffer {
     /// Copies a chain after the first `depth - 1` words, and returns where it starts in the text.
     ///
     /// The caller must then [`enter`](KeyBuffer::enter) at least the chain's first word. If the next record needs
-    /// the ends
-    /// of the other words, they are found then.
+    /// the ends of the other words, they are found then.
     #[inline(always)]
     pub fn put_chain(&mut self, depth: usize, chain: PaddedBytes<'_>) -> usize {
         if self.depth + 1 < depth {

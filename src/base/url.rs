@@ -8,6 +8,10 @@ use super::{Error, Result};
 ///
 /// One slash is enough, because Hadoop writes `hdfs:/data`, and some programs merge two slashes into one.
 pub fn refuse_url(path: &Path) -> Result<()> {
+    // This runs for each file that is opened, so the usual case must be quick.
+    if !path.as_os_str().as_encoded_bytes().contains(&b':') {
+        return Ok(());
+    }
     let text = path.to_string_lossy();
     let is_scheme = |scheme: &str| {
         scheme.len() > 1

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::datum::{Datum, encode, partition_of};
-use crate::base::{Result, narrow};
+use crate::base::{PaddedBytes, Result, narrow, prefetch};
 use crate::engine::Context;
 use crate::runs::pairs::{Pairs, sort_prefix};
 use crate::runs::{Partition, RunWriter};
-use crate::text::{Vocabulary, WordId};
+use crate::text::{BulkLookup, END, Vocabulary, WordId};
 
 /// The memory that a key and a pair take while they are held and sorted, on top of their own bytes.
 const KEY_BYTES: usize = 96;
 const PAIR_BYTES: usize = 48;
 /// A larger batch falls out of the processor's cache.
 const MOST_BYTES: usize = 96 << 20;
+/// Keys are looked up in groups of this many, or of this many bytes, so that their cache misses overlap.
+const PENDING_KEYS: usize = 128;
+const PENDING_BYTES: usize = 8 << 10;
 
 pub type Combine<V> = dyn Fn(&mut V, V) + Send + Sync;
 
@@ -29,12 +32,17 @@ struct ValueRef {
 pub struct PairBatch<V> {
     /// Numbers the encoded keys, from 1.
     keys: Vocabulary,
+    /// The latest keys, which have no number yet. Each is followed by one spare byte.
+    pending_keys: Vec<u8>,
+    lookup: BulkLookup,
     combine: Option<Arc<Combine<V>>>,
+    /// With a combiner: the value of each pending key.
+    pending_values: Vec<V>,
     /// With a combiner: the value of each key, in the order of their numbers.
     combined: Vec<V>,
     /// An upper bound on the heap memory of those values.
     combined_heap: usize,
-    /// Without a combiner: each pair, in the order in which they were emitted.
+    /// Without a combiner: each pair, in the order in which they were emitted. A pending key is 0.
     pairs: Vec<(WordId, ValueRef)>,
     values: Vec<u8>,
     scratch: Vec<u8>,
@@ -48,7 +56,10 @@ impl<V: Datum> PairBatch<V> {
         let memory = (context.budget().batch / 2).clamp(4096, MOST_BYTES);
         Self {
             keys: Vocabulary::with_capacity((memory / KEY_BYTES).min(context.input_bytes())),
+            pending_keys: Vec::new(),
+            lookup: BulkLookup::default(),
             combine,
+            pending_values: Vec::new(),
             combined: Vec::new(),
             combined_heap: 0,
             pairs: Vec::new(),
@@ -59,30 +70,59 @@ impl<V: Datum> PairBatch<V> {
         }
     }
 
+    /// Adds a pair. Returns whether the batch is full.
     #[inline]
-    pub fn add(&mut self, key: &(impl Serialize + ?Sized), value: V) -> Result<()> {
-        self.scratch.clear();
-        encode(key, &mut self.scratch)?;
-        let key = self.keys.intern(self.scratch[..].into());
-        let Some(combine) = &self.combine else {
-            let start = narrow(self.values.len());
-            encode(&value, &mut self.values)?;
-            self.pairs.push((key, ValueRef { start, end: narrow(self.values.len()) }));
-            return Ok(());
-        };
-        if std::mem::needs_drop::<V>() {
-            encode(&value, &mut self.scratch)?;
-            self.combined_heap += 2 * self.scratch.len();
+    pub fn add(&mut self, key: &(impl Serialize + ?Sized), value: V) -> Result<bool> {
+        let (key_start, value_start) = (self.pending_keys.len(), self.values.len());
+        let needs_bytes = self.combine.is_none() || std::mem::needs_drop::<V>();
+        encode(key, &mut self.pending_keys)
+            .and_then(|()| if needs_bytes { encode(&value, &mut self.values) } else { Ok(()) })
+            .inspect_err(|_| self.pending_keys.truncate(key_start))?;
+        self.lookup.ends.push(self.pending_keys.len());
+        self.pending_keys.push(0);
+        let value_bytes = self.values.len() - value_start;
+        if self.combine.is_some() {
+            // Those bytes were only for an estimate of the value's memory.
+            self.combined_heap += 2 * value_bytes;
+            self.values.truncate(value_start);
+            self.pending_values.push(value);
+        } else {
+            self.pairs.push((END, ValueRef { start: narrow(value_start), end: narrow(self.values.len()) }));
         }
-        match self.combined.get_mut(key as usize - 1) {
-            Some(total) => combine(total, value),
-            None => self.combined.push(value),
+        if self.lookup.ends.len() < PENDING_KEYS && self.pending_keys.len().max(value_bytes) < PENDING_BYTES {
+            return Ok(false);
         }
-        Ok(())
+        self.number_pending_keys();
+        Ok(self.is_full())
     }
 
-    #[inline]
-    pub fn is_full(&self) -> bool {
+    fn number_pending_keys(&mut self) {
+        self.pending_keys.extend([0; PaddedBytes::SHORT]);
+        self.keys.look_up_all(&self.pending_keys, 0, &mut self.lookup);
+        let (BulkLookup { ends, ids, .. }, mut start) = (&mut self.lookup, 0);
+        for (id, &end) in ids.iter_mut().zip(&*ends) {
+            if *id == END {
+                *id = self.keys.intern(PaddedBytes::within(&self.pending_keys[start..], end - start));
+            }
+            prefetch(&self.combined, *id as usize - 1);
+            start = end + 1;
+        }
+        if let Some(combine) = &self.combine {
+            for (value, &id) in self.pending_values.drain(..).zip(&*ids) {
+                match self.combined.get_mut(id as usize - 1) {
+                    Some(total) => combine(total, value),
+                    None => self.combined.push(value),
+                }
+            }
+        } else {
+            let first = self.pairs.len() - ends.len();
+            self.pairs[first..].iter_mut().zip(&*ids).for_each(|(pair, &id)| pair.0 = id);
+        }
+        ends.clear();
+        self.pending_keys.clear();
+    }
+
+    fn is_full(&self) -> bool {
         let keys = self.keys.ids() * KEY_BYTES + self.keys.long_words().len();
         let pairs = self.pairs.len() * PAIR_BYTES + self.values.len();
         keys + pairs + self.combined.len() * size_of::<V>() + self.combined_heap >= self.memory
@@ -115,11 +155,19 @@ impl<V: Datum> PairBatch<V> {
 
     /// Writes the pairs as a segment, and empties the batch.
     pub fn flush(&mut self, context: &Context) -> Result<()> {
+        self.number_pending_keys();
         let (keys, (mut grouped, ends)) = (self.sorted_keys(context.partitions()), self.grouped_values());
         let bytes = |value: ValueRef| value.of(&self.values);
         context.add_segment::<Pairs>(&mut self.writer, |partition, out| {
             let from = &keys[keys.partition_point(|key| key.0 < partition)..];
-            for key in from.iter().take_while(|key| key.0 == partition).map(|key| key.2) {
+            for (at, &(.., key)) in from.iter().take_while(|key| key.0 == partition).enumerate() {
+                // In this order the keys are all over the memory. What is needed of them is fetched early.
+                let ahead = |by: usize| from.get(at + by).map_or(1, |key| key.2 as usize);
+                prefetch(self.keys.slots(), ahead(16));
+                prefetch(&self.combined, ahead(16) - 1);
+                prefetch(&ends, ahead(16));
+                self.keys.prefetch(&self.keys.slots()[ahead(8)]);
+                prefetch(&grouped, ends[ahead(8) - 1] as usize);
                 out.key(self.keys.word(key).bytes())?;
                 let key = key as usize;
                 if let Some(value) = self.combined.get(key - 1) {

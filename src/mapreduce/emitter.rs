@@ -26,8 +26,7 @@ impl<K: Datum, V: Datum> Emitter<'_, K, V> {
     where
         K: Borrow<Q>,
     {
-        self.batch.add(key, value)?;
-        if self.batch.is_full() {
+        if self.batch.add(key, value)? {
             self.batch.flush(self.context)?;
         }
         Ok(())

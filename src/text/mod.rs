@@ -49,7 +49,7 @@ pub use options::{TextOptions, Within};
 pub use phrase::{Phrase, PhraseSplitter};
 pub use special_tokens::{CLOSING_MARKER, OPENING_MARKER, UNKNOWN_WORD};
 pub use tokenizer::{TextError, Tokenizer};
-pub use vocabulary::{END, Slot, Vocabulary, WordId};
+pub use vocabulary::{BulkLookup, END, Slot, Vocabulary, WordId};
 pub use word_list::WordList;
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What the threads of a stage share on one rank.
 
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -26,7 +27,7 @@ pub struct Context {
     map_storage: RunStorage,
     reduce_storage: RunStorage,
     pass: Mutex<CurrentPass>,
-    bytes_read: AtomicU64,
+    bytes_read: Arc<AtomicU64>,
     /// A thread has reported progress, even of no bytes, since the watchdog last looked.
     has_progressed: AtomicBool,
     pub(super) bytes_merged: Arc<AtomicU64>,
@@ -56,7 +57,7 @@ impl Context {
             map_storage,
             reduce_storage: RunStorage::new(&spill, budget.fetched, stop.clone()),
             pass: Mutex::new(CurrentPass { number: 0, wanted: Arc::new([]), segments }),
-            bytes_read: AtomicU64::new(0),
+            bytes_read: Arc::default(),
             has_progressed: AtomicBool::new(false),
             bytes_merged: Arc::default(),
             sync_queue: SyncQueue::default(),
@@ -113,6 +114,11 @@ impl Context {
             self.has_progressed.store(true, Relaxed);
         }
         self.stop.check()
+    }
+
+    /// Wraps a reader of input, so that its bytes count as read, and so that it fails once the stage has stopped.
+    pub fn count_input(&self, reader: Box<dyn Read>) -> Box<dyn Read> {
+        Box::new(CountedInput { reader, bytes_read: Arc::clone(&self.bytes_read), stop: self.stop.clone() })
     }
 
     /// Adds a segment to the rank's map output. `fill` writes the run of each partition that is wanted.
@@ -177,5 +183,20 @@ impl Context {
         let disk = free_space(self.spill.folder()).unwrap_or(u64::MAX / 2) / self.ranks_on_host as u64;
         let map_output = self.segments().sizes().iter().sum();
         Status { map_output, room: disk + self.map_storage.free() as u64, ..self.status() }
+    }
+}
+
+struct CountedInput {
+    reader: Box<dyn Read>,
+    bytes_read: Arc<AtomicU64>,
+    stop: StopFlag,
+}
+
+impl Read for CountedInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stop.check()?;
+        let size = self.reader.read(buffer)?;
+        self.bytes_read.fetch_add(size as u64, Relaxed);
+        Ok(size)
     }
 }

@@ -13,7 +13,11 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub(super) fn to_error(failure: Failure) -> Error {
     let own =
         failure.downcast_ref::<Error>().or_else(|| failure.downcast_ref::<std::io::Error>()?.get_ref()?.downcast_ref());
-    own.cloned().unwrap_or_else(|| Error::data(failure))
+    match own.cloned() {
+        // The engine takes this kind to follow from another error, and would wait for that one.
+        Some(error) if error.kind() == ErrorKind::Elsewhere => error.with_kind(ErrorKind::Data),
+        own => own.unwrap_or_else(|| Error::data(failure)),
+    }
 }
 
 /// The error of a function that was called for a key. If the cause is in the data, it names the key.

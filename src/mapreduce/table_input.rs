@@ -51,7 +51,7 @@ impl<K: Datum, V: Datum> TableInput<K, V> {
     fn map_parts(&self, task: usize, open: &mut Vec<GroupReader>, out: &mut Emitter<'_, K, V>) -> Result<()> {
         match self.tables.get(open.len()) {
             Some(table) => table.read_with(self.part_for(table, task), |part| {
-                open.push(GroupReader::new(PairMerger::of_one(part)?));
+                open.push(GroupReader::new(PairMerger::of_one(out.context.count_input(part))?));
                 self.map_parts(task, open, out)
             }),
             None => self.map_keys(task, open, out),
@@ -93,7 +93,6 @@ impl<K: Datum, V: Datum> MapInput<K, V> for TableInput<K, V> {
 
     fn map(&self, task: SourceGuard<'_, usize>, (): &mut (), mut out: Emitter<'_, K, V>) -> Result<u64> {
         self.map_parts(*task, &mut Vec::new(), &mut out)?;
-        let bytes = self.task_bytes(task.finish());
-        out.context.progress(bytes).map(|()| bytes)
+        Ok(self.task_bytes(task.finish()))
     }
 }

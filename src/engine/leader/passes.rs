@@ -14,8 +14,8 @@ use crate::transport::Rank;
 pub fn check(rank: Rank, status: Status, statuses: &Statuses, coordinator: &mut Coordinator) -> Result<()> {
     let is_reading = status.pass == coordinator.pass() && coordinator.run_bytes().is_none() && coordinator.has(rank);
     let (partitions, room) = (coordinator.left_in_pass() as u64, status.room + status.map_output);
-    // The projection is good enough once a sixteenth of the room is taken.
-    let is_measurable = is_reading && partitions > 0 && status.map_output > room / 16;
+    // The projection is good enough once a sixteenth of the room is taken, and some input is known to have caused that.
+    let is_measurable = is_reading && partitions > 0 && status.read > 0 && status.map_output > room / 16;
     let Some(input_bytes) = statuses.input_bytes.filter(|_| is_measurable) else { return Ok(()) };
     let still_to_read = input_bytes.saturating_sub(statuses.read(status.pass)) / coordinator.readers() as u64;
     let needed = scale(status.map_output, status.read + still_to_read, status.read);

@@ -183,7 +183,7 @@ impl<'a, O: Operator> Leader<'a, O> {
             .collect())
     }
 
-    /// Fails if another rank was given other text in place of a stream that rank 0 has read.
+    /// Fails if another rank was given different data in place of a stream that rank 0 has read.
     fn compare_streams(&mut self, streams: &[InputFile], coordinator: &Coordinator) -> Result<()> {
         let starts = StreamStart::of(streams);
         let is_asked = |rank: &Rank| !starts.is_empty() && *rank != Rank::LEADER && coordinator.has(*rank);

@@ -77,7 +77,7 @@ pub enum Command {
     },
     /// Stop fetching from this rank, and serving it.
     Disconnect(Rank),
-    /// Check that this rank was not given other text in these streams.
+    /// Check that this rank was not given different data in these streams.
     CompareStreams(Vec<StreamStart>),
     /// Stop all work, and drop all runs.
     Stop,
@@ -149,6 +149,8 @@ pub enum Work {
 /// Asks for a range of a partition's runs, as if they were laid end to end.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fetch {
+    /// See [`Start::attempt`]. A request from a rank that has stalled can arrive in the next stage.
+    pub attempt: u64,
     /// Comes back with the answer.
     pub id: u64,
     pub partition: Partition,

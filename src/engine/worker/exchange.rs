@@ -71,14 +71,15 @@ pub struct Exchange {
     window: usize,
     request_bytes: usize,
     neighbours: Vec<Rank>,
+    attempt: u64,
     last_id: u64,
     throughput: Throughput,
     compressor: Option<zstd::bulk::Compressor<'static>>,
 }
 
 impl Exchange {
-    /// `first_id` differs from stage to stage, so that a late answer is never taken for a new one.
-    pub fn new(context: &Context, neighbours: Vec<Rank>, first_id: u64) -> Self {
+    /// `attempt` differs from stage to stage. Ids count up from it, so a late answer is never taken for a new one.
+    pub fn new(context: &Context, neighbours: Vec<Rank>, attempt: u64) -> Self {
         let ranks = context.outbox.ranks;
         let window = (16 / ranks).max(2);
         Self {
@@ -87,7 +88,8 @@ impl Exchange {
             window,
             request_bytes: (context.budget().messages / (window * ranks)).clamp(4096, LARGEST_REQUEST),
             neighbours,
-            last_id: first_id,
+            attempt,
+            last_id: attempt,
             throughput: Throughput::default(),
             compressor: None,
         }
@@ -138,10 +140,18 @@ impl Exchange {
                     self.unanswered[remote.source.0] += 1;
                     self.throughput.since.get_or_insert_with(Instant::now);
                     let compress = is_network_bound && !self.neighbours.contains(&remote.source);
-                    context.outbox.send(remote.source, Packet::Fetch(Fetch { id, partition, range, compress }));
+                    context.outbox.send(
+                        remote.source,
+                        Packet::Fetch(Fetch { attempt: self.attempt, id, partition, range, compress }),
+                    );
                 }
             }
         }
+    }
+
+    /// Whether a request is from this stage.
+    pub fn is_current(&self, fetch: &Fetch) -> bool {
+        fetch.attempt == self.attempt
     }
 
     /// Answers another rank's request.

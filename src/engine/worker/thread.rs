@@ -143,7 +143,9 @@ impl<'a, O: Operator> Worker<'a, O> {
                 }
                 _ => {}
             },
-            Some(WorkerEvent::Fetch(from, fetch)) if !self.disconnected.contains(&from) => {
+            Some(WorkerEvent::Fetch(from, fetch))
+                if exchange.is_current(&fetch) && !self.disconnected.contains(&from) =>
+            {
                 let data = exchange.serve(&fetch, context)?;
                 // If a thread has failed meanwhile, the runs were dropped and `data` lacks them. It must not be sent.
                 context.stop.check()?;

@@ -335,6 +335,6 @@ impl Transport for Mpi {
                 ffi::MPI_Wait(request, ffi::RSMPI_STATUS_IGNORE);
             }
         }
-        self.session.finalize();
+        self.session.finalize(FINALIZE_SECONDS);
     }
 }

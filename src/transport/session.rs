@@ -7,8 +7,7 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{Sender, channel};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use mpi::Threading;
 use mpi::environment::Universe;
@@ -20,7 +19,7 @@ use crate::base::{Error, ErrorKind, Result};
 /// it would hang after a rank has died, or on a rank that is unwinding from a panic.
 pub enum Session {
     OnThisThread(ManuallyDrop<Universe>),
-    OnOwnThread { finalize: Sender<()>, thread: JoinHandle<()> },
+    OnOwnThread { finalize: Sender<()>, ended: Receiver<Result<()>> },
 }
 
 fn already_started() -> Error {
@@ -62,20 +61,20 @@ impl Session {
                 }
             }
         };
-        let thread =
-            std::thread::Builder::new().name("mpi".into()).spawn(start_and_end).map_err(|_| Error::no_thread())?;
+        std::thread::Builder::new().name("mpi".into()).spawn(start_and_end).map_err(|_| Error::no_thread())?;
         receive_within(&started, seconds).map_err(|_| Error::new(ErrorKind::Host, too_late))??;
-        Ok(Self::OnOwnThread { finalize, thread })
+        Ok(Self::OnOwnThread { finalize, ended: started })
     }
 
-    /// Ends MPI. This waits until every rank does the same.
-    pub fn finalize(self) {
+    /// Ends MPI. This waits until every rank does the same. A library's caller waits at most `seconds`, because a rank
+    /// may have died after the last job.
+    pub fn finalize(self, seconds: usize) {
         match self {
             Self::OnThisThread(universe) => drop(ManuallyDrop::into_inner(universe)),
-            Self::OnOwnThread { finalize, thread } => {
-                // Both fail only if the thread has panicked, and then there is nothing left to end.
+            Self::OnOwnThread { finalize, ended } => {
                 let _ = finalize.send(());
-                let _ = thread.join();
+                // The channel closes when the thread ends.
+                let _ = receive_within(&ended, seconds);
             }
         }
     }

@@ -117,16 +117,7 @@ impl<'a> Dispatcher<'a> {
                 log::debug!("{rank} wrote {}", written.part.file.name);
                 self.parts.insert(written.partition, *written);
             }
-            Action::Exclude(rank, reason) => {
-                self.ranks.exclude(rank, &reason);
-                // A host's error may still end the job, and should then be the only message.
-                let level = if reason.kind() == ErrorKind::Host { log::Level::Debug } else { log::Level::Warn };
-                log::log!(
-                    level,
-                    "{}. Other ranks take over its work",
-                    self.ranks.locate(rank, reason).without_remedies()
-                );
-            }
+            Action::Exclude(rank, reason) => self.ranks.exclude(rank, reason),
         }
         Ok(())
     }

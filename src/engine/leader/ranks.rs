@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use crate::base::{Error, Location, Result};
+use crate::base::{Error, ErrorKind, Location, Result};
 use crate::engine::cancel::Cancellation;
 use crate::engine::network::{Command, LeaderEvent, Outbox, Report};
 use crate::store::output::RankReport;
@@ -84,8 +84,12 @@ impl Ranks {
     }
 
     /// Records why a rank takes no further part in the stage, and stops it if it still answers.
-    pub(super) fn exclude(&mut self, rank: Rank, reason: &Error) {
-        self.reports[rank.0].lost = Some(reason.clone().without_remedies().to_string());
+    pub(super) fn exclude(&mut self, rank: Rank, reason: Error) {
+        let reason = reason.without_remedies();
+        self.reports[rank.0].lost = Some(reason.to_string());
+        // A host's error may still end the job, and should then be the only message.
+        let level = if reason.kind() == ErrorKind::Host { log::Level::Debug } else { log::Level::Warn };
+        log::log!(level, "{}. Other ranks take over its work", self.locate(rank, reason));
         if self.answering.contains(&rank) {
             self.send(rank, Command::Stop);
         }
@@ -120,20 +124,21 @@ impl Ranks {
     }
 
     /// Waits until each of `ranks` has answered or is lost, and returns the answers. `answer` picks them from the
-    /// reports.
+    /// reports. A failure that it does not pick ends the stage.
     pub(super) fn collect<T>(
         &mut self,
         mut ranks: BTreeSet<Rank>,
-        answer: impl Fn(Report) -> Option<T>,
+        answer: impl Fn(Rank, &Report) -> Option<T>,
     ) -> Result<BTreeMap<Rank, T>> {
         let mut answers = BTreeMap::new();
         while !ranks.is_empty() {
             self.cancellation.check()?;
             match self.next_event() {
-                Some((rank, Some(Report::Failed(_, error)))) => return Err(self.locate(rank, error)),
-                Some((rank, Some(report))) => {
-                    answers.extend(answer(report).filter(|_| ranks.remove(&rank)).map(|answer| (rank, answer)));
-                }
+                Some((rank, Some(report))) => match (answer(rank, &report), report) {
+                    (Some(answer), _) => answers.extend(ranks.remove(&rank).then_some((rank, answer))),
+                    (None, Report::Failed(_, error)) => return Err(self.locate(rank, error)),
+                    (None, _) => {}
+                },
                 Some((rank, None)) => {
                     log::warn!("{rank} does not answer, so the job goes on without it");
                     ranks.remove(&rank);

@@ -10,7 +10,7 @@ use super::empty_input;
 use super::queue::Queue;
 use super::ranks::Ranks;
 use super::result_size;
-use crate::base::{Error, Result, Totals, lock};
+use crate::base::{Error, ErrorKind, Result, Totals, lock};
 use crate::engine::network::{Command, Hello, Report, Start};
 use crate::engine::operator::{Operator, Plan};
 use crate::engine::progress::Observer;
@@ -31,7 +31,7 @@ pub struct Leader<'a, O> {
     folder: Option<Folder>,
 }
 
-enum Outcome {
+enum Parts {
     /// All parts are written, and the result is still to be committed.
     Written(Finished),
     /// An earlier attempt has committed this result.
@@ -59,8 +59,8 @@ impl<'a, O: Operator> Leader<'a, O> {
         let outcome = Error::catching(|| self.lead(observer));
         self.ranks.stop_all(self.setup.resources.patience);
         let manifest = match outcome {
-            Ok(Outcome::Written(finished)) => Error::catching(|| self.commit(finished, started)),
-            Ok(Outcome::Reused(manifest)) => Ok(*manifest),
+            Ok(Parts::Written(finished)) => Error::catching(|| self.commit(finished, started)),
+            Ok(Parts::Reused(manifest)) => Ok(*manifest),
             // If another job has taken over the folder, any other error follows from that.
             Err(error) => self.folder.as_ref().map_or(Ok(()), Folder::check_lock).and(Err(error)),
         };
@@ -70,7 +70,7 @@ impl<'a, O: Operator> Leader<'a, O> {
         (manifest, departed)
     }
 
-    fn lead(&mut self, observer: &mut Observer) -> Result<Outcome> {
+    fn lead(&mut self, observer: &mut Observer) -> Result<Parts> {
         self.ranks.send_to_all(&Command::Greet);
         let (plan, digest, skipped) = self.plan()?;
         let hellos = self.collect_hellos()?;
@@ -82,7 +82,7 @@ impl<'a, O: Operator> Leader<'a, O> {
                 Claim::Open(folder) => self.folder = Some(*folder),
                 Claim::Done(manifest) => {
                     log::info!("resuming: {} is already written", path.display());
-                    return Ok(Outcome::Reused(manifest));
+                    return Ok(Parts::Reused(manifest));
                 }
             }
         }
@@ -108,14 +108,7 @@ impl<'a, O: Operator> Leader<'a, O> {
         self.compare_streams(&streams, &coordinator)?;
         totals.absorb(&skipped);
         parts.values().for_each(|written| totals.absorb(&written.totals));
-        Ok(Outcome::Written(Finished {
-            fingerprint,
-            parts,
-            resumed_parts,
-            totals,
-            passes: coordinator.pass(),
-            streams,
-        }))
+        Ok(Parts::Written(Finished { fingerprint, parts, resumed_parts, totals, passes: coordinator.pass(), streams }))
     }
 
     /// Returns the plan, a digest of the input files for the other ranks, and what the listing has skipped.
@@ -144,7 +137,7 @@ impl<'a, O: Operator> Leader<'a, O> {
 
     /// Fails unless all ranks that answer are about to run the same stage.
     fn collect_hellos(&mut self) -> Result<BTreeMap<Rank, Hello>> {
-        let as_hello = |report| if let Report::Hello(hello) = report { Some(hello) } else { None };
+        let as_hello = |_, report: &Report| if let Report::Hello(hello) = report { Some(hello.clone()) } else { None };
         let hellos = self.ranks.collect(self.ranks.answering().clone(), as_hello)?;
         for (&rank, hello) in &hellos {
             self.ranks.set_host(rank, &hello.host);
@@ -175,12 +168,25 @@ impl<'a, O: Operator> Leader<'a, O> {
             };
             self.ranks.send(rank, Command::Start(Box::new(start)));
         }
-        let as_threads = |report| if let Report::Ready { threads } = report { Some(threads) } else { None };
-        let ready = self.ranks.collect(hellos.keys().copied().collect(), as_threads)?;
-        Ok(ready
-            .into_iter()
-            .map(|(rank, threads)| WorkerInfo { rank, host: hellos[&rank].host.clone(), threads })
-            .collect())
+        // In the first stage, a rank that cannot start was set up wrongly, and the user should hear of it at once.
+        // Later its host has broken down, and the others can go on. But only rank 0 can read a stream.
+        let is_dispensable = |rank| self.setup.number > 1 && (rank != Rank::LEADER || input_bytes.is_some());
+        let answers = self.ranks.collect(hellos.keys().copied().collect(), |rank, report| match report {
+            Report::Ready { threads } => Some(Ok(*threads)),
+            Report::Failed(_, error) if error.kind() == ErrorKind::Host && is_dispensable(rank) => {
+                Some(Err(error.clone()))
+            }
+            _ => None,
+        })?;
+        let (mut workers, has_any) = (Vec::new(), answers.values().any(Result::is_ok));
+        for (rank, answer) in answers {
+            match answer {
+                Ok(threads) => workers.push(WorkerInfo { rank, host: hellos[&rank].host.clone(), threads }),
+                Err(error) if has_any => self.ranks.exclude(rank, error),
+                Err(error) => return Err(self.ranks.locate(rank, error)),
+            }
+        }
+        Ok(workers)
     }
 
     /// Fails if another rank was given different data in place of a stream that rank 0 has read.
@@ -189,7 +195,8 @@ impl<'a, O: Operator> Leader<'a, O> {
         let is_asked = |rank: &Rank| !starts.is_empty() && *rank != Rank::LEADER && coordinator.has(*rank);
         let asked = BTreeSet::from_iter(self.ranks.answering().iter().copied().filter(is_asked));
         asked.iter().for_each(|&rank| self.ranks.send(rank, Command::CompareStreams(starts.clone())));
-        let as_outcome = |report| if let Report::Compared(outcome) = report { Some(outcome) } else { None };
+        let as_outcome =
+            |_, report: &Report| if let Report::Compared(outcome) = report { Some(outcome.clone()) } else { None };
         let answers = self.ranks.collect(asked, as_outcome)?;
         answers.into_iter().try_for_each(|(rank, outcome)| outcome.map_err(|error| self.ranks.locate(rank, error)))
     }

@@ -153,7 +153,9 @@ pub struct VerifiedReader {
 
 impl Read for VerifiedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let size = self.bytes.read(buffer).map_err(|cause| self.snapshot.unreadable(&self.expected.name, &cause))?;
+        // The file is open, so a failed read is this host's trouble, and another host may do better.
+        let failure = |cause| Error::io("read", &self.snapshot.path(&self.expected), &cause);
+        let size = self.bytes.read(buffer).map_err(|cause| self.snapshot.unless_replaced(failure(cause)))?;
         self.sum.add(&buffer[..size]);
         let has_ended = (size == 0 && !buffer.is_empty()) || self.sum.bytes >= self.expected.bytes;
         if has_ended && !self.sum.matches(&self.expected) {

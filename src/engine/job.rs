@@ -16,7 +16,7 @@ use super::world::World;
 use crate::base::{Error, ErrorKind, Result, Setting, message};
 use crate::runs::Partition;
 use crate::store::input::Inputs;
-use crate::store::output::{Checksum, Existing, Folder, Manifest, Snapshot, remove_stage_results, stage_folder};
+use crate::store::output::{Checksum, Existing, Folder, Manifest, Snapshot, StagesLock, stage_folder};
 
 /// What a stage reads.
 pub enum StageInput {
@@ -35,6 +35,8 @@ pub struct Job<'a> {
     /// See [`StageSetup::history`].
     history: Option<Checksum>,
     input_log: Arc<Mutex<InputLog>>,
+    /// Rank 0 holds this from the first stage that is not the last.
+    lock: Option<StagesLock>,
 }
 
 impl<'a> Job<'a> {
@@ -44,7 +46,7 @@ impl<'a> Job<'a> {
                 .remedy(message!["name a result folder with ", Setting::Output.set_to("DIR")]));
         }
         destination.check(world.size())?;
-        Ok(Self { world, destination, resources, stages: 0, history: None, input_log: Arc::default() })
+        Ok(Self { world, destination, resources, stages: 0, history: None, input_log: Arc::default(), lock: None })
     }
 
     fn folder(&self) -> &Path {
@@ -71,6 +73,9 @@ impl<'a> Job<'a> {
             Folder::refuse_result(path)?;
         }
         let path = stage_folder(self.folder(), self.stages + 1)?;
+        if self.world.is_leader() && self.lock.is_none() {
+            self.lock = Some(StagesLock::take(self.folder()).map_err(|error| self.world.give_up(error))?);
+        }
         self.run(
             operator,
             input,
@@ -81,20 +86,25 @@ impl<'a> Job<'a> {
     /// Runs the last stage, which writes the job's result, and removes the output of the others.
     pub fn finish(&mut self, operator: impl Operator, input: StageInput) -> Result<StageOutput> {
         let output = self.run(operator, input, self.destination.clone())?;
-        if self.world.is_leader() && self.stages > 1 {
-            remove_stage_results(self.folder())?;
-        }
-        Ok(output)
+        self.lock.take().map_or(Ok(()), StagesLock::remove_results).map(|()| output)
     }
 
     fn run(&mut self, operator: impl Operator, input: StageInput, destination: Destination) -> Result<StageOutput> {
+        self.lock.as_ref().map_or(Ok(()), StagesLock::check).map_err(|error| self.world.give_up(error))?;
         self.stages += 1;
         let folder = destination.path().expect("a stage has a folder").clone();
         let inputs = if let StageInput::Files(inputs) = input { Some(inputs) } else { None };
         let (number, history, resources) = (self.stages, self.history, self.resources.clone());
         let input_log = Some(Arc::clone(&self.input_log));
-        self.world.run_stage(operator, StageSetup { number, inputs, history, input_log, destination, resources })?;
+        let written = self
+            .world
+            .run_stage(operator, StageSetup { number, inputs, history, input_log, destination, resources })?;
         let output = StageOutput(Arc::new(Snapshot::open(&folder)?));
+        // Only rank 0 can tell. If another rank has opened another result, its history differs in the next stage.
+        if written.is_some_and(|written| written.id != output.manifest().id) {
+            let problem = format!("another job has replaced the result in {}", folder.display());
+            return Err(Error::new(ErrorKind::Host, problem).remedy("give each job a folder of its own"));
+        }
         self.depend_on_output(&output);
         Ok(output)
     }

@@ -27,7 +27,7 @@ pub use draft::{PartFile, PartFolder};
 pub use folder::{Folder, SUPERVISOR_LOG};
 pub use identity::Identity;
 pub use journal::Written;
-pub use stages::{remove_stage_results, stage_folder};
+pub use stages::{StagesLock, stage_folder};
 pub use target::Target;
 
 pub use super::backend::Durability;

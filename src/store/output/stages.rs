@@ -6,16 +6,24 @@
 use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
+use super::locked::LockedFolder;
 use crate::base::{Error, Result};
-use crate::store::backend::if_present;
-use crate::store::paths::check_supported;
-use crate::store::select::store_to_write;
+use crate::store::backend::Durability;
+use crate::store::paths::{canonical, check_supported};
 use crate::store::stored::manifest::is_result_folder;
 
 fn stages_folder(result: &Path) -> Result<PathBuf> {
     check_supported(result)?;
-    // As an absolute path without a final slash, even `.` and `out/` have a name to add the extension to.
-    Ok(std::path::absolute(result)?.components().collect::<PathBuf>().with_added_extension("steps"))
+    // As an absolute path without a final slash, even `.` and `out/` have a name to add the extension to. A path that
+    // ends in `..` gets its name only from the store.
+    let path: PathBuf = std::path::absolute(result)?.components().collect();
+    let mut path = if path.file_name().is_some() { path } else { canonical(&path) };
+    if path.add_extension("steps") {
+        return Ok(path);
+    }
+    let problem =
+        format!("{} has no name, so the folder for intermediate results cannot be named after it", result.display());
+    Err(Error::usage(problem).remedy("choose a folder inside it"))
 }
 
 /// The folder for the result of the stage with this number, from 1, in a job that writes the folder `result`.
@@ -23,15 +31,30 @@ pub fn stage_folder(result: &Path, number: usize) -> Result<PathBuf> {
     Ok(stages_folder(result)?.join(format!("{number:04}")))
 }
 
-/// Removes all intermediate results of the job that wrote `result`, if there are any. Files that the user has put
-/// among them stay, and so do the folders that hold such files.
-pub fn remove_stage_results(result: &Path) -> Result<()> {
-    let (store, folder) = (store_to_write(result)?, stages_folder(result)?);
-    let names = if_present(store.names(&folder)).map_err(|cause| Error::io("read", &folder, &cause))?;
-    let Some(names) = names else { return Ok(()) };
-    for stage in names.iter().map(|name| folder.join(name)).filter(|path| is_result_folder(path)) {
-        Folder::remove_result(&stage)?;
+/// Rank 0's lock on all intermediate results of a job. A stage locks its own folder only while it writes there, and
+/// another job could replace that result before a later stage has read it.
+pub struct StagesLock(LockedFolder);
+
+impl StagesLock {
+    /// Takes the lock for the job that writes the folder `result`.
+    pub fn take(result: &Path) -> Result<Self> {
+        LockedFolder::lock(&stages_folder(result)?, 0, Durability::Unsynced).map(Self)
     }
-    let _ = store.remove_empty_folder(&folder);
-    Ok(())
+
+    /// Fails if another job has taken the lock over, because this one seemed dead.
+    pub fn check(&self) -> Result<()> {
+        self.0.check_lock()
+    }
+
+    /// Removes all intermediate results. Whatever the user has put among them stays, with the folders that hold it.
+    pub fn remove_results(mut self) -> Result<()> {
+        self.check()?;
+        let numbered =
+            self.0.names()?.into_iter().filter(|name| name.as_encoded_bytes().iter().all(u8::is_ascii_digit));
+        for stage in numbered.map(|name| self.0.path.join(name)).filter(|path| is_result_folder(path)) {
+            Folder::remove_result(&stage)?;
+        }
+        self.0.remove_when_empty();
+        Ok(())
+    }
 }

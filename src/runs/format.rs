@@ -23,6 +23,18 @@ pub trait RunEncoder {
     fn close(self) -> Result<usize>;
 }
 
+/// Keeps the run whose records `fill` supplies.
+pub fn write_run<F: RunFormat>(
+    storage: &RunStorage,
+    fill: impl FnOnce(&mut F::Encoder<'_>) -> Result<()>,
+) -> Result<Run> {
+    let mut writer = RunWriter::new(storage.clone());
+    let mut encoder = F::encoder(&mut writer);
+    fill(&mut encoder)?;
+    let longest_record = encoder.close()?;
+    Ok(writer.take(longest_record))
+}
+
 /// Merges the smallest runs into `storage` until at most `most` are left, which is at least 2.
 pub fn merge_down<F: RunFormat>(
     mut runs: Vec<Run>,
@@ -35,7 +47,7 @@ pub fn merge_down<F: RunFormat>(
         runs.sort_by_key(|run| std::cmp::Reverse(run.size()));
         // The last of these merges takes only as many runs as it must.
         let smallest = runs.split_off((runs.len() - most).max(most - 1));
-        runs.push(storage.write_run::<F>(|out| F::merge(smallest, memory, storage, out))?);
+        runs.push(write_run::<F>(storage, |out| F::merge(smallest, memory, storage, out))?);
     }
     Ok(runs)
 }

@@ -4,6 +4,7 @@
 //! A [`RunFormat`] gives them their meaning. [`trie`] is the format of n-gram counts, and [`pairs`] that of any keys
 //! and values.
 
+mod backing;
 mod format;
 pub mod pairs;
 mod partition;
@@ -12,11 +13,12 @@ mod segment;
 mod storage;
 pub mod trie;
 
-pub use format::{RunEncoder, RunFormat, merge_down};
+pub use backing::SpillFolder;
+pub use format::{RunEncoder, RunFormat, merge_down, write_run};
 pub use partition::{MAX_PARTITIONS, Partition};
 pub use run::Run;
 pub use segment::Segments;
-pub use storage::{RunStorage, RunWriter, SpillFolder};
+pub use storage::{RunStorage, RunWriter};
 
 /// The most runs in one merge.
 const MOST_RUNS: usize = 1 << 10;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::storage::Backing;
+use super::backing::Backing;
 use crate::base::{index, read_ahead};
 
 /// A cheap handle on bytes in memory, in spill files or in both. Reading it uses it up, and the

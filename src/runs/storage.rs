@@ -1,50 +1,15 @@
-//! Where runs are kept: in memory while the budget lasts, and then in spill files.
-//!
-//! A spill file has no name, so the system removes it however the process ends.
+//! Writes runs to memory while the budget lasts, and then to spill files.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{Run, RunEncoder, RunFormat};
-use crate::base::{Error, Pages, Result, Setting, StopFlag, index, message};
+use super::backing::{Backing, Reservation, SpillFolder};
+use super::run::Run;
+use crate::base::{Pages, Result, StopFlag, index};
 
 const LARGEST_PAGE: usize = 2 << 20;
-
-/// The folder in which a rank's runs go when its memory is full.
-pub struct SpillFolder {
-    folder: PathBuf,
-    spilled: AtomicU64,
-}
-
-impl SpillFolder {
-    pub fn new(folder: PathBuf) -> Arc<Self> {
-        Arc::new(Self { folder, spilled: AtomicU64::new(0) })
-    }
-
-    /// The spill folder.
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    /// How many bytes have been spilled.
-    pub fn spilled(&self) -> u64 {
-        self.spilled.load(Relaxed)
-    }
-
-    /// Creates a spill file.
-    pub fn create_file(&self) -> Result<File> {
-        tempfile::tempfile_in(&self.folder).map_err(|cause| self.failure(&cause))
-    }
-
-    fn failure(&self, cause: &io::Error) -> Error {
-        Error::io("use spill files in", &self.folder, cause)
-            .remedy(message!["choose another folder with ", Setting::Tmp])
-    }
-}
 
 /// Room for runs: an allowance of memory, and then spill files. Clones share the allowance.
 #[derive(Clone)]
@@ -65,56 +30,9 @@ impl RunStorage {
         self.free.load(Relaxed)
     }
 
-    /// Keeps the run whose records `fill` supplies.
-    pub fn write_run<F: RunFormat>(&self, fill: impl FnOnce(&mut F::Encoder<'_>) -> Result<()>) -> Result<Run> {
-        let mut writer = RunWriter::new(self.clone());
-        let mut encoder = F::encoder(&mut writer);
-        fill(&mut encoder)?;
-        let longest_record = encoder.close()?;
-        Ok(writer.take(longest_record))
-    }
-
     fn reserve(&self, bytes: usize) -> Option<Reservation> {
         self.free.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(bytes)).ok()?;
         Some(Reservation { free: Arc::clone(&self.free), bytes })
-    }
-}
-
-pub(super) struct Reservation {
-    free: Arc<AtomicUsize>,
-    bytes: usize,
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.free.fetch_add(self.bytes, Relaxed);
-    }
-}
-
-pub(super) enum Backing {
-    Memory { bytes: Box<dyn std::ops::Deref<Target = [u8]> + Send + Sync>, _reservation: Reservation },
-    File { file: File, spill: Arc<SpillFolder> },
-}
-
-impl Backing {
-    pub(super) fn append_to(&self, out: &mut Vec<u8>, range: &std::ops::Range<u64>) -> Result<()> {
-        let (start, size) = (out.len(), index(range.end - range.start));
-        if let Self::Memory { bytes, .. } = self {
-            out.extend_from_slice(&bytes[index(range.start)..][..size]);
-            return Ok(());
-        }
-        out.resize(start + size, 0);
-        self.read_at(&mut out[start..], range.start)
-    }
-
-    pub(super) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
-        match self {
-            Self::Memory { bytes, .. } => {
-                buffer.copy_from_slice(&bytes[index(offset)..][..buffer.len()]);
-                Ok(())
-            }
-            Self::File { file, spill } => file.read_exact_at(buffer, offset).map_err(|cause| spill.failure(&cause)),
-        }
     }
 }
 
@@ -172,7 +90,7 @@ impl RunWriter {
         let end = self.file_size + bytes.len() as u64;
         self.run.push(backing, self.file_size..end);
         self.file_size = end;
-        spill.spilled.fetch_add(bytes.len() as u64, Relaxed);
+        spill.note_spilled(bytes.len());
         Ok(())
     }
 }

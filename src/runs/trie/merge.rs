@@ -5,7 +5,7 @@ use super::encoder::Encoder;
 use super::sink::RecordSink;
 use super::tournament::merge;
 use crate::base::{Result, index};
-use crate::runs::{MOST_RUNS, Run, RunFormat, RunStorage, RunWriter, fan_in, merge_down};
+use crate::runs::{MOST_RUNS, Run, RunFormat, RunStorage, RunWriter, fan_in, merge_down, write_run};
 
 /// A run whose bytes are produced while it is read, for example from the rows of a stored result.
 pub type RunStream<'a> = Box<dyn std::io::Read + 'a>;
@@ -25,7 +25,7 @@ pub fn merge_runs(
     let most = fan_in(memory, STREAM_BYTES).min(MOST_RUNS / 2);
     while streams.len() > most {
         let some = cursors(Vec::new(), streams.split_off(streams.len() - most), memory);
-        runs.push(storage.write_run::<Trie>(|out| merge(some, out))?);
+        runs.push(write_run::<Trie>(storage, |out| merge(some, out))?);
     }
     runs.retain(|run| run.size() > 0);
     let most = fan_in(memory, runs.iter().map(Run::longest_record).max().unwrap_or(0)).min(MOST_RUNS - streams.len());

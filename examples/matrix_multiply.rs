@@ -14,7 +14,9 @@ use tallygram::mapreduce::{self, Step, Values};
 
 #[derive(clap::Args, Debug)]
 struct Args {
+    /// The left matrix, as a Matrix Market file
     a: PathBuf,
+    /// The right matrix
     b: PathBuf,
 }
 

@@ -20,9 +20,10 @@ const WHOLE: f64 = (1_u64 << 62) as f64;
 
 #[derive(clap::Args, Debug)]
 struct Args {
+    /// Files with two nodes on each line
     #[arg(required = true)]
     edges: Vec<PathBuf>,
-    /// Stop when the ranks change by less than this in all
+    /// Stop when the total change of the ranks is less than this
     #[arg(long, default_value_t = 1e-8)]
     tolerance: f64,
 }

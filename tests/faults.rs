@@ -196,6 +196,12 @@ fn a_task_that_fails_on_one_host_is_done_by_another_and_one_that_fails_on_all_en
 }
 
 #[test]
+fn an_error_of_any_kind_in_a_jobs_own_code_ends_the_job() {
+    let (outcome, _) = troubled_flow(SECOND, |_| Err(tallygram::Error::new(ErrorKind::Elsewhere, "on purpose").into()));
+    assert!(format!("{:?}", outcome.unwrap_err()).ends_with(": on purpose (Data)"));
+}
+
+#[test]
 fn a_panic_on_any_rank_ends_the_job_and_leaves_nothing() {
     let (outcome, scratch) = troubled_flow(SECOND, |rank| if rank == 1 { panic!("on purpose") } else { Ok(()) });
     assert!(outcome.unwrap_err().to_string().starts_with("rank 1 on memory-1: a thread panicked: on purpose"));

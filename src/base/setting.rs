@@ -83,6 +83,7 @@ impl Setting {
     /// The setting, as a message for Rust callers names it.
     pub(super) fn in_rust(self, value: Option<&str>) -> Option<String> {
         Some(match value {
+            Some(value) if self == Self::Docs => format!("`{}` on {value}", self.rust_item()),
             Some(value) => format!("`{}` set to {value}", self.rust_item()),
             None => format!("`{}`", self.rust_item()),
         })

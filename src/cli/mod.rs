@@ -67,7 +67,7 @@ impl program::Arguments for Arguments {
         use Setting::*;
         match setting {
             _ if !["top", "lookup", "info", "merge"].contains(&subcommand) => None,
-            Docs => Some("tallygram info --docs RESULT".to_owned()),
+            Docs => Some("tallygram info --docs --".to_owned()),
             Orders | MinCount | Format | PerDoc | OneFileEach | DocFreq | Pretokenized | Tokens | Within | Language
             | Lowercase | Markers | Unwrap | NoUnwrap | Abbreviations | Vocab => flag_of(&count::definition(), setting),
             _ => None,

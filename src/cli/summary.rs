@@ -7,7 +7,7 @@ use crate::{Manifest, Totals};
 pub fn report_repairs(screen: &Screen, totals: &Totals) {
     screen.show_notes(totals);
     if totals.get("skipped_hidden") + totals.get("skipped_metadata") > 0 {
-        log::info!("to read hidden or metadata files in a folder, match them with --include");
+        log::info!("note: to read hidden or metadata files in a folder, match them with --include");
     }
     for (name, what, verb) in [
         ("replaced", "byte sequences", "replaced"),

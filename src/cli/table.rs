@@ -10,14 +10,14 @@ use unicode_width::UnicodeWidthStr;
 const WIDEST_COLUMN: usize = 80;
 
 /// The layout of a table whose rows are printed as they come.
-pub struct Columns {
+pub struct TableLayout {
     /// The width of each column.
     pub widths: Vec<usize>,
     /// This many columns at the start are aligned to the right.
     pub numbers: usize,
 }
 
-impl Columns {
+impl TableLayout {
     pub fn print_row(&self, out: &mut impl Write, row: &[impl AsRef<str>]) -> Result<()> {
         let cells = row.iter().zip(&self.widths).enumerate().map(|(column, (cell, width))| {
             let cell = printable(cell.as_ref());
@@ -40,7 +40,7 @@ pub fn print(
         let cells = rows.iter().map(|row| printable(&row[column]).width());
         cells.filter(|&width| width <= WIDEST_COLUMN).fold(title.width(), usize::max)
     };
-    let columns = Columns { widths: header.iter().enumerate().map(width).collect(), numbers };
+    let columns = TableLayout { widths: header.iter().enumerate().map(width).collect(), numbers };
     columns.print_row(out, header)?;
     rows.iter().try_for_each(|row| columns.print_row(out, row))
 }

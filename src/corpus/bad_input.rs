@@ -36,11 +36,13 @@ pub fn unwrap_own(cause: &io::Error) -> Option<Error> {
 
 /// The error for bytes that do not decode. The caller adds the location.
 pub fn undecodable(options: &ReadOptions, origin: &Origin) -> Error {
-    let encoding = options.encoding.as_deref().unwrap_or(match origin.form.charset {
-        Charset::Declared => "UTF-8 (or the encoding that the file declares)",
-        _ => "UTF-8 (or the encoding that a byte order mark names)",
+    let encoding = options.encoding.as_deref().unwrap_or("UTF-8");
+    let error = Error::data(match origin.form.charset {
+        Charset::Declared if options.encoding.is_none() => {
+            format!("these bytes are not {encoding} (or the encoding that the file declares)")
+        }
+        _ => format!("these bytes are not {encoding} (or the encoding that a byte order mark names)"),
     });
-    let error = Error::data(format!("these bytes are not {encoding}"));
     let error = match origin.form.charset {
         Charset::AlwaysUtf8 => error.remedy("write the file again with its text in UTF-8"),
         _ => error

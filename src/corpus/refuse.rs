@@ -52,10 +52,10 @@ pub fn non_text(head: &[u8], options: &ReadOptions) -> Result<()> {
             (MatcherType::Doc | MatcherType::Book, _) | (_, "rtf" | "epub" | "msi") => {
                 "save it as plain text or CSV first"
             }
-            (MatcherType::Archive, _) => "unpack it, and count the folder",
+            (MatcherType::Archive, _) => "unpack it first",
             _ => "remove it from the input",
         };
-        let problem = format!("this is a {} file ({}), not text", kind.extension(), kind.mime_type());
+        let problem = format!("this is not text: its type is {} ({})", kind.extension(), kind.mime_type());
         return Err(with_ways_to_skip(Error::data(problem).remedy(remedy)));
     }
     if options.encoding()?.is_none_or(|encoding| encoding.output_encoding() != UTF_8) {

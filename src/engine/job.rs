@@ -74,7 +74,9 @@ impl<'a> Job<'a> {
         }
         let path = stage_folder(self.folder(), self.stages + 1)?;
         if self.world.is_leader() && self.lock.is_none() {
-            self.lock = Some(StagesLock::take(self.folder()).map_err(|error| self.world.give_up(error))?);
+            self.lock = Some(
+                StagesLock::take(self.folder(), self.world.durability).map_err(|error| self.world.give_up(error))?,
+            );
         }
         self.run(
             operator,

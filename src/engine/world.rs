@@ -27,7 +27,7 @@ pub struct World {
     transport: Option<Box<dyn Transport>>,
     cancellation: Cancellation,
     observer: Observer,
-    durability: Durability,
+    pub(super) durability: Durability,
     /// On rank 0, the ranks that stopped answering in an earlier stage.
     departed: BTreeSet<Rank>,
     all_alive: bool,

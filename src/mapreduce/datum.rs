@@ -38,7 +38,7 @@ pub fn partition_of(key: &[u8], partitions: usize) -> Partition {
 fn too_large(size: usize) -> Error {
     Error::data("a key or a value is too large")
         .mismatch("at most 1 MiB", ByteSize(size as u64))
-        .remedy("emit its items one by one")
+        .remedy("make it smaller, for example by emitting a list's items one by one")
 }
 
 #[cold]

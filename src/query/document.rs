@@ -86,7 +86,7 @@ impl Counts {
             }
             (None, _) => self
                 .error(format!("no document is named \"{shown}\""))
-                .remedy(message!["list the names with ", Setting::Docs]),
+                .remedy(message!["list the names with ", Setting::Docs.set_to(self.folder().display())]),
         })
     }
 

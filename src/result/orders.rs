@@ -48,7 +48,8 @@ impl Orders {
         if counted.contains(asked.min) && counted.contains(max) {
             return Ok(Self { min: asked.min, max });
         }
-        Err(Error::data(format!("it holds the orders {counted}, and not {self}"))
+        Err(Error::data("it lacks the requested orders")
+            .mismatch(self, counted)
             .remedy("ask only for orders that it holds")
             .remedy(message!["count again with ", Setting::Orders.set_to(self)]))
     }

@@ -97,8 +97,8 @@ fn every_form_and_compression_gives_the_same_stream() {
     for input in ["many", "< a.zst", "<(cat a.gz)"] {
         assert_same(&sandbox.run(&format!("{count} {input}")).ok(), &expected, input);
     }
-    sandbox.run("count a.parquet --pretokenized --per-doc -n 1 -o models").ok();
-    assert_same(&sandbox.run("merge models --doc 599").ok(), &oracle::tsv(&documents[599..], 1..=1), "the last row");
+    sandbox.run("count a.parquet --pretokenized --per-doc -n 1 -o by-doc").ok();
+    assert_same(&sandbox.run("merge by-doc --doc 599").ok(), &oracle::tsv(&documents[599..], 1..=1), "the last row");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn what_is_not_text_is_refused_with_a_remedy() {
         ("c.csv", "Excel"),
         ("16.txt --encoding latin1", "--encoding utf-16le"),
         ("text --text-field body", "--input-format"),
-        ("b.csv", "b.csv:2: the row has 2"),
+        ("b.csv", "b.csv:2: the row does not have as many fields as the header (expected 1, found 2)"),
     ] {
         sandbox.run(&format!("count {name}")).fails(1, &[name.split(' ').next().unwrap(), remedy]);
     }

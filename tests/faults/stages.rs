@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
+use tallygram::internals::network;
 use tallygram::mapreduce::{Flow, Stage, Step, Table, Values};
-use tallygram::{Destination, ErrorKind, Location, Resources, Result, World};
+use tallygram::{Destination, ErrorKind, Existing, Location, Resources, Result, World};
 
 use super::{Corpus, PATIENCE, faulty_network, lines, on_ranks, run_schedules};
 
@@ -156,4 +157,47 @@ fn a_step_reads_the_text_of_an_earlier_one() {
     let invert = Step::<u64, String>::lines(|line, out| line.json().and_then(|(word, count)| out.emit(&count, word)));
     let invert = invert.reduce(|count, words, out| out.csv(&[count.to_string(), words.collect()]));
     assert_eq!(flow.finish(invert, &[counts]).unwrap().lines().unwrap(), ["1,a", "2,b"]);
+}
+
+#[test]
+fn a_second_flow_to_the_same_folder_is_refused_between_the_stages_of_the_first() {
+    let (corpus, scratch) = (Corpus::new(), tempfile::tempdir().unwrap());
+    let (input, output, [first, second]) =
+        (corpus.folder.path(), scratch.path().join("out"), &mut [(); 2].map(|()| World::alone()));
+    let first = &mut flow(first, &output);
+    let table = words(first, input).unwrap();
+    let error = followers(&mut flow(second, &output), input).err().unwrap();
+    assert!(error.problem().contains("another job is writing"), "{error}");
+    let followers = followers(first, input).unwrap();
+    assert!(lines(bigrams(first, &table, &followers).unwrap().as_ref()) == expected(&corpus));
+}
+
+#[test]
+fn an_output_path_that_ends_in_two_dots_loses_no_result_inside_it() {
+    let (corpus, scratch, world) = (Corpus::new(), tempfile::tempdir().unwrap(), &mut World::alone());
+    let (input, kept) = (corpus.folder.path(), scratch.path().join("out/0001"));
+    whole_job(world, input, &kept, 1 << 20).unwrap();
+    let destination = Destination::Folder { path: kept.join(".."), existing: Existing::Replace, parts: None };
+    let flow = &mut Flow::new(world, "other", destination, Resources::default()).unwrap();
+    let (words, followers) = (words(flow, input).unwrap(), followers(flow, input).unwrap());
+    bigrams(flow, &words, &followers).unwrap();
+    assert!(lines(&kept) == expected(&corpus) && lines(&scratch.path().join("out")) == expected(&corpus));
+}
+
+#[test]
+fn a_rank_that_cannot_start_a_later_stage_is_excluded_from_it() {
+    let (corpus, scratch) = (Corpus::new(), tempfile::tempdir().unwrap());
+    let (input, output) = (corpus.folder.path().to_owned(), scratch.path().join("out"));
+    let results = on_ranks(network(3), move |rank, world| {
+        let tmp = tempfile::tempdir().unwrap();
+        let resources = Resources { tmp: Some(tmp.path().to_owned()), ..Resources::default() };
+        let flow = &mut Flow::new(world, "bigrams", Destination::folder(&output), resources).unwrap();
+        let words = words(flow, &input).unwrap();
+        let _kept = (rank == 2).then_some(tmp);
+        let followers = followers(flow, &input).unwrap();
+        bigrams(flow, &words, &followers).unwrap()
+    });
+    assert!(lines(results[0].as_ref()) == expected(&corpus));
+    let is_lost = Vec::from_iter(results[0].manifest().ranks.iter().map(|rank| rank.lost.is_some()));
+    assert_eq!(is_lost, [true, true, false]);
 }

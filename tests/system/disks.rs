@@ -6,6 +6,7 @@ use crate::sandbox::{Ran, Sandbox};
 pub fn tests() -> Vec<libtest_mimic::Trial> {
     crate::tests!(MOUNTS =>
         runs_that_do_not_fit_the_spill_folder_are_made_in_passes,
+        a_table_whose_runs_fit_the_spill_folder_is_read_in_one_pass,
         a_result_that_cannot_fit_stops_the_job_early,
         a_result_is_kept_on_a_disk_with_no_room_for_two,
     )
@@ -27,6 +28,15 @@ fn runs_that_do_not_fit_the_spill_folder_are_made_in_passes() {
     assert!(sandbox.files("out") == sandbox.files("clean"));
     with_small_disk(&sandbox, "12m", &format!("{count} --parts 1 -o one"))
         .fails(1, &["spill files need about", "--tmp"]);
+}
+
+/// The second step is one task, whose runs take about a fifth of the disk.
+fn a_table_whose_runs_fit_the_spill_folder_is_read_in_one_pass() {
+    let sandbox = Sandbox::new();
+    let values = String::from_iter((0..3600).map(|number| format!("{number}\n")));
+    sandbox.write("a.mtx", format!("%%MatrixMarket matrix array real general\n60 60\n{values}"));
+    with_small_disk(&sandbox, "24m", "matrix_multiply a.mtx a.mtx --memory 2M --tmp small -o out").ok();
+    assert_eq!((sandbox.lines("out").lines().count(), sandbox.manifest("out")["passes"].as_u64()), (3600, Some(1)));
 }
 
 fn a_result_that_cannot_fit_stops_the_job_early() {

@@ -25,12 +25,12 @@ pub enum BadLine {
 
 /// Some phrases, end to end in one buffer.
 #[derive(Default)]
-pub struct Batch {
+pub struct PhraseBatch {
     text: String,
-    items: Vec<Item>,
+    items: Vec<InputItem>,
 }
 
-struct Item {
+struct InputItem {
     end: usize,
     line: u64,
     bad: Option<BadLine>,
@@ -45,7 +45,7 @@ pub struct Asked<'a> {
     pub bad: Option<BadLine>,
 }
 
-impl Batch {
+impl PhraseBatch {
     pub fn add(&mut self, phrase: &[u8], line: u64) {
         let bad = match str::from_utf8(phrase) {
             _ if phrase.len() > LONGEST_LINE => {
@@ -62,12 +62,12 @@ impl Batch {
                 Some(BadLine::NotUtf8)
             }
         };
-        self.items.push(Item { end: self.text.len(), line, bad });
+        self.items.push(InputItem { end: self.text.len(), line, bad });
     }
 
     pub fn phrases(&self) -> impl Iterator<Item = Asked<'_>> {
         let mut start = 0;
-        self.items.iter().map(move |&Item { end, line, bad }| Asked {
+        self.items.iter().map(move |&InputItem { end, line, bad }| Asked {
             text: &self.text[std::mem::replace(&mut start, end)..end],
             line,
             bad,
@@ -76,7 +76,7 @@ impl Batch {
 }
 
 /// Standard input, with a phrase on each line that is not blank. A line ends with LF, CR or CRLF.
-pub struct Lines {
+pub struct PhraseLines {
     input: BufReader<Stdin>,
     /// The line so far. It stops growing just beyond the limit.
     line: Vec<u8>,
@@ -85,7 +85,7 @@ pub struct Lines {
     ended: bool,
 }
 
-impl Lines {
+impl PhraseLines {
     pub fn new() -> Self {
         let input = BufReader::with_capacity(1 << 20, std::io::stdin());
         Self { input, line: Vec::new(), number: 1, after_cr: false, ended: false }
@@ -93,7 +93,7 @@ impl Lines {
 
     /// Replaces the phrases of `batch` with the next ones. It stops early when the input pauses, so that
     /// a program that writes a phrase and waits for the answer gets it. Returns false after the last batch.
-    pub fn fill(&mut self, batch: &mut Batch) -> Result<bool> {
+    pub fn fill(&mut self, batch: &mut PhraseBatch) -> Result<bool> {
         batch.text.clear();
         batch.items.clear();
         if self.ended {
@@ -118,7 +118,7 @@ impl Lines {
         Ok(true)
     }
 
-    fn end_line(&mut self, batch: &mut Batch) -> Result<()> {
+    fn end_line(&mut self, batch: &mut PhraseBatch) -> Result<()> {
         if self.number == 1 && matches!(self.line[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
             return Err(Error::data("standard input is UTF-16").remedy("convert it with: iconv -f UTF-16 -t UTF-8"));
         }

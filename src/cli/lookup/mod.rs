@@ -11,8 +11,8 @@ use clap::Args;
 
 use super::flags::ResultFlags;
 use crate::program::Spelling;
-use input::{Asked, Batch, Lines};
-use report::Report;
+use input::{Asked, PhraseBatch, PhraseLines};
+use report::AnswerPrinter;
 
 /// Print the counts of phrases
 #[derive(Args)]
@@ -57,11 +57,16 @@ impl Lookup {
                 "this result has only the n-grams that occur at least {min_count} times, so the list lacks the others"
             );
         }
-        let mut report =
-            Report::new(&counts, spelling, self.doc_freq, if self.prefix { "n-gram" } else { "phrase" }, is_typed)?;
-        let mut batch = Batch::default();
+        let mut report = AnswerPrinter::new(
+            &counts,
+            spelling,
+            self.doc_freq,
+            if self.prefix { "n-gram" } else { "phrase" },
+            is_typed,
+        )?;
+        let mut batch = PhraseBatch::default();
         if self.phrases.is_empty() || self.phrases == ["-"] {
-            let mut lines = Lines::new();
+            let mut lines = PhraseLines::new();
             while lines.fill(&mut batch)? {
                 self.answer(&counts, &batch, &mut report)?;
             }
@@ -72,7 +77,7 @@ impl Lookup {
         report.finish()
     }
 
-    fn answer(&self, counts: &Counts, batch: &Batch, report: &mut Report<'_>) -> Result<()> {
+    fn answer(&self, counts: &Counts, batch: &PhraseBatch, report: &mut AnswerPrinter<'_>) -> Result<()> {
         if self.prefix {
             let mut search = counts.prefix_search()?;
             for asked in batch.phrases() {

@@ -9,7 +9,7 @@ use crate::query::Unanswerable;
 use crate::{Answer, Counts, Error, Orders, Result};
 
 use super::input::{Asked, BadLine, LONGEST_LINE};
-use crate::cli::table::Columns;
+use crate::cli::table::TableLayout;
 
 /// This many phrases get a warning of their own, for each kind of reason. The rest are only counted.
 const WARNINGS_PER_KIND: u64 = 5;
@@ -26,11 +26,11 @@ enum Cell {
 }
 
 /// The output of `lookup`.
-pub struct Report<'a> {
+pub struct AnswerPrinter<'a> {
     spelling: &'a Spelling,
     out: BufWriter<StdoutLock<'static>>,
     /// On a terminal, the layout of the table.
-    table: Option<Columns>,
+    table: Option<TableLayout>,
     /// The number of columns with numbers: the count, and perhaps the documents.
     numbers: usize,
     orders: Orders,
@@ -43,7 +43,7 @@ pub struct Report<'a> {
     warnings: Vec<String>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> AnswerPrinter<'a> {
     /// Starts the output. On a terminal that is the header, where `title` names the column of text.
     pub fn new(counts: &Counts, spelling: &'a Spelling, doc_freq: bool, title: &str, is_typed: bool) -> Result<Self> {
         let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
@@ -53,7 +53,7 @@ impl<'a> Report<'a> {
         let widest =
             totals.map(|total| grouped(total).len()).fold(grouped(counts.options().min_count).len() + 1, usize::max);
         let (widths, numbers) = (header.iter().map(|title| title.len().max(widest)).collect(), header.len() - 1);
-        let table = std::io::stdout().is_terminal().then_some(Columns { widths, numbers });
+        let table = std::io::stdout().is_terminal().then_some(TableLayout { widths, numbers });
         if let Some(table) = &table {
             table.print_row(&mut out, header)?;
             out.flush()?;

@@ -21,11 +21,11 @@ pub static HTML: Form = Form {
 /// Tag names are truncated to this length. All names that affect the text are shorter.
 const LONGEST_NAME: usize = 16;
 
-struct Html(Tokenizer<IoReader<ValidUtf8>, Page>);
+struct Html(Tokenizer<IoReader<ValidUtf8>, HtmlPage>);
 
 impl Html {
     fn new(input: ValidUtf8, prose: Prose) -> Self {
-        let page = Page {
+        let page = HtmlPage {
             prose,
             name: Vec::new(),
             closes: false,
@@ -51,7 +51,7 @@ impl Extractor for Html {
 }
 
 /// Receives the tokens of a page, and writes its visible text.
-struct Page {
+struct HtmlPage {
     prose: Prose,
     /// The tag that is being read.
     name: Vec<u8>,
@@ -116,7 +116,7 @@ fn raw_content(name: &[u8]) -> Option<(State, bool)> {
     })
 }
 
-impl Emitter for Page {
+impl Emitter for HtmlPage {
     type Token = Vec<u8>;
 
     fn pop_token(&mut self) -> Option<Vec<u8>> {

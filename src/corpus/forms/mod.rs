@@ -7,7 +7,7 @@
 //! | `html`, `xml`, `subtitles` | A parser extracts the text, which is then read like a plain text file |
 //!
 //! To add a form, give it a variant of [`InputFormat`], write a file here that defines its [`Form`], and add that to
-//! [`FORMS`]. The closest existing form in the table above is a good model.
+//! [`FORMS`]. The closest existing form in the table above is a good example.
 
 mod arrow;
 mod arrow_batches;

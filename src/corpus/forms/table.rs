@@ -177,7 +177,8 @@ impl TableReader {
                 .remedy("convert the file to CSV");
             return Err(self.origin.locate(row.line, error));
         } else if fields != columns && !only_padded {
-            Error::data(format!("the row has {fields} field(s) and the header has {columns}"))
+            Error::data("the row does not have as many fields as the header")
+                .mismatch(columns, fields)
                 .remedy("quote each field that holds a delimiter or a line end")
                 .remedy(skip("the row"))
         } else if self.text.is_none() && raw.contains(&0) {

@@ -70,7 +70,7 @@ fn common_options(results: &[Counts], has_files: bool, orders: Orders) -> Result
             ])
         } else if (own.min_count != 1 && own.grouping() == Grouping::Corpus) || own.min_count != sum.min_count {
             wrong_sum(message!["an input was pruned with ", Setting::MinCount.set_to(own.min_count.max(sum.min_count))])
-                .remedy(message!["count without it, and give ", Setting::MinCount, " to merge"])
+                .remedy(message!["count again without ", Setting::MinCount, ", and give it to merge instead"])
         } else if counts.counted(orders)? != sum.orders {
             wrong_sum(format!("it has the orders {} and {first} has {}", own.orders, sum.orders))
                 .remedy(message!["choose orders that both have with ", Setting::Orders])

@@ -91,7 +91,7 @@ pub fn check_uncompressed(file: &InputFile, head: &[u8]) -> Result<()> {
         }
         None if is_named_compressed => {
             Error::data("its name says that it is compressed, but its content is not gzip, zstd, bzip2 or xz")
-                .remedy("fetch it again")
+                .remedy("download or copy it again")
                 .remedy("rename it if it is plain text")
         }
         None => return Ok(()),

@@ -116,9 +116,8 @@ impl Read for Decompressed {
             let is_out_of_memory = io::Error::last_os_error().kind() == io::ErrorKind::OutOfMemory;
             let from_decoder = |cause| match is_out_of_memory {
                 true => Error::out_of_memory(),
-                false => {
-                    Error::data(format!("the compressed file is cut off or damaged ({cause})")).remedy("fetch it again")
-                }
+                false => Error::data(format!("the compressed file is cut off or damaged ({cause})"))
+                    .remedy("download or copy it again"),
             };
             cause.downcast::<Error>().unwrap_or_else(|cause| from_decoder(cause).in_file(self.input.path())).into()
         })

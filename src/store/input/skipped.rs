@@ -67,7 +67,7 @@ impl SkipReason {
             Self::Metadata => ["skipped_metadata", "metadata file", "metadata files", ADVICE],
             Self::Result => ["skipped_results", "result of tallygram", "results of tallygram", ""],
             Self::Special => ["skipped_special", "pipe or device", "pipes or devices", ADVICE],
-            Self::Duplicate => ["skipped_duplicates", "second path to a file", "further paths to files", ""],
+            Self::Duplicate => ["skipped_duplicates", "duplicate path", "duplicate paths", ""],
         }
     }
 }

@@ -173,7 +173,10 @@ impl Drop for Folder {
             log::info!("{path} still holds the earlier result");
         }
         if self.header.identity.can_be_resumed() && !self.parts.is_empty() {
-            log::info!("{} finished part(s) stay in {path}, and the same command resumes from them", self.parts.len());
+            log::info!(
+                "the finished parts ({}) are kept in {path}, and the same command resumes from them",
+                self.parts.len()
+            );
         } else {
             self.journal = None;
             self.locked.store.remove_garbage(&self.staging());

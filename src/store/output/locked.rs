@@ -110,6 +110,11 @@ impl LockedFolder {
     pub fn unlock_and_sync(&mut self) -> Result<()> {
         self.unlock();
         self.sync_names(&self.path).map_err(|cause| self.failure(&cause))?;
+        self.sync_parents()
+    }
+
+    /// Syncs the folders above this one in which a name is new.
+    pub fn sync_parents(&self) -> Result<()> {
         // An earlier launch may have created the folder, so its parent is always synced.
         for folder in self.created.iter().skip(1).chain([&self.path]) {
             match self.sync_names(&folder.join("..")) {

@@ -37,8 +37,10 @@ pub struct StagesLock(LockedFolder);
 
 impl StagesLock {
     /// Takes the lock for the job that writes the folder `result`.
-    pub fn take(result: &Path) -> Result<Self> {
-        LockedFolder::lock(&stages_folder(result)?, 0, Durability::Unsynced).map(Self)
+    pub fn take(result: &Path, durability: Durability) -> Result<Self> {
+        let folder = LockedFolder::lock(&stages_folder(result)?, 0, durability)?;
+        // Folders that this has created will hold the result too.
+        folder.sync_parents().map(|()| Self(folder))
     }
 
     /// Fails if another job has taken the lock over, because this one seemed dead.

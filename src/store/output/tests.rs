@@ -80,18 +80,18 @@ fn a_verified_reader_detects_damage_even_if_only_the_expected_bytes_are_read() {
 fn stage_results_are_removed_and_the_users_files_among_them_stay() {
     let parent = tempfile::tempdir().unwrap();
     let (result, steps) = (parent.path().join("out/"), parent.path().join("out.steps"));
-    remove_stage_results(&result).unwrap();
+    StagesLock::take(&result, Durability::Unsynced).and_then(StagesLock::remove_results).unwrap();
 
     let stages = [1, 2].map(|number| stage_folder(&result, number).unwrap());
     assert_eq!(stages, [steps.join("0001"), steps.join("0002")]);
     stages.iter().for_each(|stage| write_result(stage));
     std::fs::write(stages[1].join("notes.txt"), "mine").unwrap();
-    remove_stage_results(&result).unwrap();
+    StagesLock::take(&result, Durability::Unsynced).and_then(StagesLock::remove_results).unwrap();
     assert!(!stages[0].exists());
     assert_eq!(Vec::from_iter(stages[1].read_dir().unwrap().map(|entry| entry.unwrap().file_name())), ["notes.txt"]);
 
     std::fs::remove_dir_all(&stages[1]).unwrap();
     write_result(&stages[0]);
-    remove_stage_results(&result).unwrap();
+    StagesLock::take(&result, Durability::Unsynced).and_then(StagesLock::remove_results).unwrap();
     assert!(!steps.exists());
 }

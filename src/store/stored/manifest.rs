@@ -31,7 +31,7 @@ pub struct Manifest {
     pub job: Option<Checksum>,
     /// What was read.
     pub input: Totals,
-    /// Statistics for each order that has any n-grams.
+    /// Statistics for each order that has any n-grams. The stored format has this field for every job.
     pub orders: Vec<OrderStats>,
     /// The parts, by partition.
     pub parts: Vec<Part>,
@@ -157,10 +157,10 @@ fn unreadable(store: &dyn ReadStore, folder: &Path, cause: &std::io::Error) -> E
                 .remedy("to finish it, repeat the command that started it")
         }
         Some(PathKind::File) => Error::data(format!("{shown} is a file, but a result is a folder"))
-            .remedy("if it holds counts, first turn it into a result with `tallygram merge`"),
+            .remedy("if it holds counts, first turn it into a result with `tallygram merge FILE -o DIR`"),
         Some(_) if !store.exists(&path) => {
             Error::data(format!("{shown} is not a complete result: it has no {MANIFEST}"))
-                .remedy("name the output folder of a job")
+                .remedy("name a folder that `tallygram count` or another job wrote")
         }
         Some(_) => Error::io("read", &path, cause).with_kind(ErrorKind::Data),
         None => Error::io("read", folder, cause).with_kind(ErrorKind::Data),

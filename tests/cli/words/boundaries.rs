@@ -44,13 +44,13 @@ fn within_a_document_counts_equal_the_oracle_for_any_scope_budget_and_threads() 
         let counts = oracle::count(&joined, &(1..=3), false);
         let with_documents =
             counts.iter().map(|(ngram, (count, holders))| format!("{ngram}\t{count}\t{}\n", holders.len()));
-        let model = |(number, one)| {
+        let counts_of = |(number, one)| {
             oracle::tsv(one, 1..=3).lines().map(|line| format!("d{number:03}\t{line}\n")).collect::<String>()
         };
         for (scope, expected) in [
             ("", oracle::tsv(&joined, 1..=3)),
             ("--doc-freq", with_documents.collect()),
-            ("--per-doc", joined.chunks(1).enumerate().map(model).collect()),
+            ("--per-doc", joined.chunks(1).enumerate().map(counts_of).collect()),
         ] {
             for resources in ["--threads 3", "--memory 256K"] {
                 let count = format!("count in.txt --pretokenized --within document -n 1-3 {flags} {scope} {resources}");

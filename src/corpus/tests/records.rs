@@ -19,7 +19,11 @@ fn rows_that_could_be_read_in_two_ways_are_refused() {
     let mut rng = fastrand::Rng::with_seed(0);
     for (name, text, problem) in [
         ("a.csv", "id,text,year\n1,first half\nsecond half,2020\n", "a.csv:2: the row does not have as many fields"),
-        ("a.csv", "id,text,year\n1,hello, world,\n", "a.csv:2: the row has 4"),
+        (
+            "a.csv",
+            "id,text,year\n1,hello, world,\n",
+            "a.csv:2: the row does not have as many fields as the header (expected 3, found 4)",
+        ),
         ("a.tsv", "id\ttext\n1\t\"Hello\n2\tmiddle\n3\tbye\"\n", "a.tsv:2: a quoted field spans lines"),
     ] {
         let error = read(&mut rng, name, text.as_bytes(), &ReadOptions::default(), false).unwrap_err();

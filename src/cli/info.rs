@@ -5,6 +5,7 @@ use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use crate::base::{ByteSize, grouped, printable};
+use crate::store::output::Snapshot;
 use crate::{CountOptions, Counts, Manifest, Result, Scope, Setting};
 use clap::Args;
 
@@ -22,7 +23,7 @@ pub struct Info {
     /// Read every part, and check it against its checksum
     #[arg(long)]
     verify: bool,
-    /// Print the manifest, which describes the result in JSON
+    /// Print the manifest, which describes the result in JSON. This works on the result of any job
     #[arg(long)]
     json: bool,
     /// List the names of the documents, in a result of count --per-doc
@@ -32,17 +33,24 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let on_terminal = std::io::stdout().is_terminal();
+        // This needs no n-grams, and so works on the result of any job.
+        if self.json {
+            let result = Snapshot::open(&self.result)?;
+            if self.verify {
+                result.verify()?;
+            }
+            let json = result.manifest().to_json();
+            write!(out, "{}", if on_terminal { printable_json(&json) } else { json })?;
+            return Ok(out.flush()?);
+        }
         let counts = Counts::open(&self.result)?;
         if self.verify {
             counts.verify()?;
         }
-        let mut out = BufWriter::new(std::io::stdout().lock());
-        let on_terminal = std::io::stdout().is_terminal();
         let show: fn(&str) -> Cow<'_, str> = if on_terminal { printable } else { |text| text.into() };
-        if self.json {
-            let json = counts.manifest().to_json();
-            write!(out, "{}", if on_terminal { printable_json(&json) } else { json })?;
-        } else if self.docs {
+        if self.docs {
             counts.for_each_name(|name| Ok(writeln!(out, "{}", show(name))?))?;
         } else {
             for (label, text) in summary(counts.manifest(), counts.options()) {

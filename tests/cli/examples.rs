@@ -39,6 +39,7 @@ fn word_count_and_inverted_index_equal_a_tally() {
         .into_iter()
         .map(|(word, count)| format!("{word}\t{count}"));
     assert_same(&run_everywhere(&sandbox, "word_count", "in.txt"), &sorted(words), "word_count");
+    assert!(sandbox.run("info alone --json --verify").ok().contains("part-00005.tsv"));
     sandbox.shell("sort -c alone/part-00000.tsv").ok();
     let places = documents.iter().enumerate().flat_map(|(number, text)| {
         let words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation()).filter(|word| !word.is_empty());

@@ -16,7 +16,7 @@ use crate::engine::operator::{Operator, Plan};
 use crate::engine::progress::Observer;
 use crate::engine::setup::{Destination, StageSetup};
 use crate::runs::Partition;
-use crate::store::input::{InputFile, Listing, ListingDigest, StreamStart};
+use crate::store::input::{InputFile, Listing, ListingDigest, StreamStart, check_unchanged};
 use crate::store::output::{
     Checksum, Claim, Durability, Existing, FORMAT_VERSION, Folder, Identity, Manifest, Written,
 };
@@ -92,7 +92,14 @@ impl<'a, O: Operator> Leader<'a, O> {
         if resumed_parts > 0 {
             log::info!("resuming: {resumed_parts} of {} parts are already written", plan.parts());
         }
-        let workers = self.start_workers(&plan, &digest, &hellos, attempt)?;
+        // If a file has changed since it was listed, a rank takes it for another file. The change is the real error.
+        let workers = (self.start_workers(&plan, &digest, &hellos, attempt)).or_else(|error| {
+            if error.kind() == ErrorKind::Data {
+                check_unchanged(plan.tasks.files()).and(Err(error))
+            } else {
+                Err(error)
+            }
+        })?;
         if let Some(folder) = &mut self.folder {
             folder.begin()?;
             result_size::check_beside_old(folder, self.operator, &plan, fingerprint)?;

@@ -1,5 +1,6 @@
 //! What every other module uses: errors, sizes, large buffers and the table hash.
 
+mod counting_sort;
 mod error;
 mod exit;
 mod message;
@@ -15,6 +16,7 @@ mod u8x8;
 mod units;
 mod url;
 
+pub(crate) use counting_sort::{accumulate, scatter};
 pub use error::{Error, ErrorKind, Location, Result};
 pub(crate) use exit::exit_now;
 pub(crate) use message::{Message, message};
@@ -49,6 +51,13 @@ pub(crate) fn varint(mut value: u64, mut put: impl FnMut(u8)) {
         value >>= 7;
     }
     put(value.to_le_bytes()[0]);
+}
+
+/// Takes a number in LEB128 off the start of `bytes`, unless they end inside it or it is too long.
+#[inline(always)]
+pub(crate) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let size = bytes.iter().take(10).position(|&byte| byte < 0x80)? + 1;
+    Some(bytes.split_off(..size)?.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7F)))
 }
 
 /// Asks the system to read a range of a file into its cache. This is only a hint, and does nothing outside Linux.

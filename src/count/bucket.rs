@@ -1,9 +1,8 @@
 //! Sorts one bucket of stems, which fits in the processor's cache.
 
-use super::counting_sort::{accumulate, scatter};
 use super::stem::{CODE_BITS, Packing, Stem, WORDS};
 use super::window;
-use crate::base::{index, prefetch};
+use crate::base::{accumulate, index, prefetch, scatter};
 
 /// Sorts stems whose codes have the same first `known` bits.
 ///

@@ -30,13 +30,12 @@
 use std::hint::select_unpredictable;
 
 use super::bucket;
-use super::counting_sort::accumulate;
 use super::lexicon::Lexicon;
 use super::record_builder::RecordBuilder;
 use super::scan::{SeenDocuments, StemScan};
 use super::stem::{Packing, Stem, Suffix, WORDS, WordInfo};
 use super::window::WORDS_AT_ONCE;
-use crate::base::{Pages, Result, narrow, prefetch};
+use crate::base::{Pages, Result, accumulate, narrow, prefetch};
 use crate::result::{WordHash, partition_of};
 use crate::runs::Partition;
 use crate::runs::trie::{MAX_DEPTH, RecordBuffer, RecordSink, Tally};

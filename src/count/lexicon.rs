@@ -2,9 +2,8 @@
 //!
 //! A word's *id* comes from the tokenizer, in the order of first appearance. Its *number* is its rank in the batch.
 
-use super::counting_sort::{accumulate, scatter};
 use super::stem::{WORD_BITS, WordInfo};
-use crate::base::{Pages, narrow, prefetch};
+use crate::base::{Pages, accumulate, narrow, prefetch, scatter};
 use crate::result::{WordHash, partition_of};
 use crate::runs::Partition;
 use crate::runs::trie::Tally;

@@ -5,7 +5,6 @@
 
 mod bucket;
 mod counter;
-mod counting_sort;
 mod kernel;
 mod lexicon;
 mod open_task;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::datum::{Datum, encode, partition_of};
-use crate::base::{PaddedBytes, Result, narrow, prefetch};
+use crate::base::{PaddedBytes, Result, accumulate, narrow, prefetch, scatter};
 use crate::engine::Context;
 use crate::runs::pairs::{Pairs, sort_prefix};
 use crate::runs::{Partition, RunWriter};
@@ -140,16 +140,14 @@ impl<V: Datum> PairBatch<V> {
 
     /// Groups the values by key, with a counting sort. Returns them with their sort prefixes, and each group's end.
     fn grouped_values(&self) -> (Vec<(u64, ValueRef)>, Vec<u32>) {
-        // First `ends[key + 1]` is the number of the key's values, then `ends[key]` is where they start. Placing the
-        // values moves that on to where they end.
-        let mut ends = vec![0_u32; self.keys.ids() + 1];
-        self.pairs.iter().for_each(|&(key, _)| ends[key as usize + 1] += 1);
-        (1..ends.len()).for_each(|key| ends[key] += ends[key - 1]);
+        let mut ends = vec![0; self.keys.ids()];
+        self.pairs.iter().for_each(|&(key, _)| ends[key as usize] += 1);
+        // This gives where each group starts. Placing the values moves that on to where it ends.
+        accumulate(&mut ends);
         let mut grouped = vec![Default::default(); self.pairs.len()];
-        for &(key, value) in &self.pairs {
-            grouped[ends[key as usize] as usize] = (sort_prefix(value.of(&self.values)), value);
-            ends[key as usize] += 1;
-        }
+        let values =
+            self.pairs.iter().map(|&(key, value)| (key as usize, (sort_prefix(value.of(&self.values)), value)));
+        scatter(values, &mut ends, &mut grouped);
         (grouped, ends)
     }
 
@@ -161,7 +159,7 @@ impl<V: Datum> PairBatch<V> {
         context.add_segment::<Pairs>(&mut self.writer, |partition, out| {
             let from = &keys[keys.partition_point(|key| key.0 < partition)..];
             for (at, &(.., key)) in from.iter().take_while(|key| key.0 == partition).enumerate() {
-                // In this order the keys are all over the memory. What is needed of them is fetched early.
+                // In sorted order, the keys are scattered in memory. So their bytes and values are prefetched.
                 let ahead = |by: usize| from.get(at + by).map_or(1, |key| key.2 as usize);
                 prefetch(self.keys.slots(), ahead(16));
                 prefetch(&self.combined, ahead(16) - 1);

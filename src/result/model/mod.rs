@@ -25,7 +25,7 @@
 //! For example, the bigrams "to be" (twice) and "to go" are `10 02 to`, `A2 02 be` and `A1 02 go`.
 
 use super::row::Row;
-use crate::base::{PaddedBytes, Result, index, narrow, varint};
+use crate::base::{PaddedBytes, Result, index, narrow, take_varint, varint};
 use crate::runs::trie::{
     HEADER_ROOM, Header, HeaderFormat, KeyBuffer, MAX_DEPTH, MAX_WORD_BYTES, RecordWriter, Tally, WordEnds,
 };
@@ -171,12 +171,6 @@ fn take_header(bytes: &mut &[u8]) -> Option<Header> {
     let size_field = u64::from(*bytes.split_off_first()?);
     let size = if size_field == SIZE_FOLLOWS { take_varint(bytes)? } else { size_field };
     Some(Header { is_chain: first >> 7 == 1, depth: index(depth), tally: Tally { count, repeats }, size: index(size) })
-}
-
-#[inline(always)]
-fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
-    let size = bytes.iter().take(10).position(|&byte| byte < 0x80)? + 1;
-    Some(bytes.split_off(..size)?.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7F)))
 }
 
 #[cfg(test)]

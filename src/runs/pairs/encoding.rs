@@ -14,7 +14,7 @@
 use std::io::{Read, Write};
 use std::ops::Range;
 
-use crate::base::{Error, Result, index, varint};
+use crate::base::{Error, Result, index, take_varint, varint};
 
 /// The most bytes in a key or a value.
 pub const MAX_ITEM_BYTES: usize = 1 << 20;
@@ -138,11 +138,11 @@ impl PairReader {
         if available == 0 {
             return Ok(PairItem::End);
         }
-        let header = take_varint(&mut rest)?;
+        let header = take_varint(&mut rest).ok_or_else(damaged)?;
         let item = match header % 4 {
             KEY => PairItem::Key,
             VALUE => PairItem::Value { times: 1 },
-            REPEATED_VALUE => PairItem::Value { times: take_varint(&mut rest)? },
+            REPEATED_VALUE => PairItem::Value { times: take_varint(&mut rest).ok_or_else(damaged)? },
             _ => return Err(damaged()),
         };
         let (header_size, size) = (available - rest.len(), index(header / 4));
@@ -168,12 +168,6 @@ impl PairReader {
         }
         Ok(&self.buffer[self.current.end..self.filled])
     }
-}
-
-fn take_varint(bytes: &mut &[u8]) -> Result<u64> {
-    let last = bytes.iter().take(10).position(|&byte| byte < 0x80).ok_or_else(damaged)?;
-    let number = bytes.split_off(..=last).expect("it has been found");
-    Ok(number.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7F)))
 }
 
 pub fn damaged() -> Error {

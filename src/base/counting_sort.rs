@@ -1,6 +1,6 @@
 //! The steps of a counting sort.
 
-/// Reats the size of each group with the position where it starts: `[2, 0, 3]` becomes `[0, 2, 2]`.
+/// Replaces the size of each group with the position where it starts: `[2, 0, 3]` becomes `[0, 2, 2]`.
 #[inline]
 pub fn accumulate(sizes: &mut [u32]) {
     let mut start = 0;
